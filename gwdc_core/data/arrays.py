@@ -1,0 +1,150 @@
+"""NumPy arrays, in memory and in .npy and .npz files. Pickled objects are refused."""
+
+import io
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from gwdc_core.data.files import File, open_zip
+from gwdc_core.data.limits import LIMITS
+from gwdc_core.data.options import ReadOptions
+from gwdc_core.data.part import Part, merged
+from gwdc_core.errors import UserError
+
+_SERIES_KEYS = ("x", "series", "data", "values")
+_LABEL_KEYS = ("y", "labels", "label", "target", "classes")
+
+
+def from_array(array: np.ndarray, options: ReadOptions) -> Part:
+    """(length,), (n, length) or (n, channels, length); with `layout`, time may run down the rows."""
+    if array.dtype == object and array.ndim == 1:
+        return from_list(list(array), options)
+    if not 1 <= array.ndim <= 3 or not array.size:
+        raise UserError(
+            f"The array's shape is {array.shape}; expected (series, length) or "
+            "(series, channels, length)."
+        )
+    notes = []
+    if array.ndim == 1:
+        array = array[None, None]
+    elif array.ndim == 2 and options.layout == "recording":
+        array = array.T[None]
+    elif array.ndim == 2:
+        array = (array.T if options.layout == "columns" or array.shape[1] == 1 else array)[:, None]
+    elif options.layout == "columns" or array.shape[2] == 1:
+        array = array.swapaxes(1, 2)
+    elif options.layout == "auto" and array.shape[1] > array.shape[2]:
+        raise UserError(
+            f"The array's shape {array.shape} has more channels than points. Set layout to 'rows' "
+            "if it is (series, channels, length), or to 'columns' if (series, length, channels)."
+        )
+    if options.layout == "recording" and not options.window:
+        notes.append("This is one recording. Set window to cut it into series.")
+    LIMITS.check_shape(*array.shape[:2], 1 if options.window else array.shape[2])
+    LIMITS.check("values", array.size)
+    return Part(_floats(array), notes=notes)
+
+
+def from_list(items: Sequence[Any], options: ReadOptions) -> Part:
+    """Series of (length,) or (channels, length), or the numbers of a single series."""
+    LIMITS.check("series", 0 if items and np.isscalar(items[0]) else len(items))
+    if items and np.isscalar(items[0]):
+        return from_array(_floats(items), options)
+    series = [np.atleast_2d(_floats(item)) for item in items]
+    for i, one in enumerate(series):
+        if one.ndim > 2 or not len(one):
+            raise UserError(f"Series {i + 1} has shape {one.shape}; expected (channels, length).")
+    turned = options.layout == "columns" or all(one.shape[1] == 1 for one in series)
+    return Part([one.T for one in series] if turned else series)
+
+
+def _floats(values: Any) -> np.ndarray:
+    try:
+        array = np.asanyarray(values)
+        if array.dtype.kind in "biufO":
+            return np.ma.filled(array.astype(np.float64, copy=False), np.nan)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise UserError(f"The values are not an array of numbers ({error}).") from error
+    raise UserError(f"The values are of type {array.dtype}; expected real numbers.")
+
+
+def read_npy(file: File, options: ReadOptions) -> Part:
+    return from_array(_array(file), options)
+
+
+def read_npz(file: File, options: ReadOptions) -> Part:
+    """Series in X, labels in y and names in ids, each with or without _train and _test."""
+    with open_zip(file) as archive:
+        members = [
+            File(item.filename, item.file_size, partial(archive.open, item))
+            for item in archive.infolist()
+        ]
+        LIMITS.check("unpacked_bytes", sum(member.size for member in members))
+        halves = [half for half in ("train", "test") if any(m.split == half for m in members)]
+        wanted = [half for half in halves if options.split in ("both", half)]
+        if not wanted or options.sheet:
+            return _npz_part({m.name.removesuffix(".npy"): m for m in members}, options)
+        parts = {
+            half: _npz_part({m.set_name: m for m in members if m.split == half}, options)
+            for half in wanted
+        }
+        return merged(parts)
+
+
+def _npz_part(members: dict[str, File], options: ReadOptions) -> Part:
+    def named(*keys: str) -> str | None:
+        return next((name for key in keys for name in members if name.lower() == key), None)
+
+    label_key, id_key = named(*_LABEL_KEYS), named("ids", "id", "names")
+    others = [name for name in members if name not in (label_key, id_key)]
+    if options.sheet:
+        by_position = {str(i + 1): name for i, name in enumerate(members)}
+        key = options.sheet if options.sheet in members else by_position.get(options.sheet)
+    else:
+        key = named(*_SERIES_KEYS) or (others[0] if len(others) == 1 else None)
+    if key is None:
+        raise UserError(f"Set sheet to the array that holds the series: {', '.join(members)}.")
+    part = from_array(_array(members[key]), options)
+
+    def beside(choice: str | None, default: str | None) -> list[str] | None:
+        name = choice or default
+        if name is None or name == "none":
+            return None
+        if name not in members:
+            raise UserError(f"There is no array {name!r}. The arrays: {', '.join(members)}.")
+        values = _array(members[name])
+        if values.size != len(part.series) or values.dtype.kind == "V":
+            raise UserError(
+                f"Array {name!r} has shape {values.shape}, but there are {len(part.series):,} "
+                "series. It needs one entry for each."
+            )
+        return [x.decode(errors="replace") if isinstance(x, bytes) else str(x) for x in values.flat]
+
+    part.labels = beside(options.label_column, label_key)
+    part.ids = beside(options.id_column, id_key)
+    return part
+
+
+def _array(file: File) -> np.ndarray:
+    """Check the shape that the header declares before reading, or allocating, the rest."""
+    try:
+        head = io.BytesIO(file.read(20_000))
+        old = npy.read_magic(head) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(head)
+        LIMITS.check("values", math.prod(shape))
+        if dtype.hasobject:
+            raise UserError(
+                "It holds Python objects, which are unsafe to load. Save a numeric array, with "
+                "NaN as padding."
+            )
+        if math.prod(shape) * dtype.itemsize > file.size:
+            raise UserError("It is cut short.")
+        return npy.read_array(io.BytesIO(file.read()), allow_pickle=False)
+    except UserError:
+        raise
+    except ValueError as error:
+        raise UserError(f"It is not a NumPy array, or it is damaged ({error}).") from error

@@ -1,0 +1,157 @@
+"""Find the files of one set among paths, folders, zips and uploads. Nothing is extracted."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from gwdc_core.data.limits import LIMITS
+from gwdc_core.errors import UserError
+
+# Best first. The archive's .txt files spell the label 1 as 1.0000000e+00, so they come late.
+SUFFIXES = (
+    ".ts", ".tsv", ".arff", ".csv", ".parquet", ".npz", ".npy", ".xlsx", ".xlsm", ".xls", ".ods",
+    ".txt", "",
+)  # fmt: skip
+# zipfile raises RuntimeError for a password and NotImplementedError for an unknown compression.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
+
+
+@dataclass(frozen=True)
+class File:
+    """A file on disk, in a zip or in memory."""
+
+    name: str
+    size: int
+    opener: Callable[[], IO[bytes]]
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def split(self) -> str | None:
+        """Which half of a pair the name claims, if any."""
+        return name_and_split(self.name)[1]
+
+    @property
+    def set_name(self) -> str:
+        return name_and_split(self.name)[0]
+
+    def read(self, size: int = -1) -> bytes:
+        try:
+            with self.opener() as stream:
+                return stream.read(self.size if size < 0 else min(size, self.size))
+        except ZIP_ERRORS as error:
+            raise UserError(f"The zip is damaged or needs a password ({error}).") from error
+        except OSError as error:
+            raise UserError(f"It cannot be read ({error.strerror or error}).") from error
+
+
+def name_and_split(name: str) -> tuple[str, str | None]:
+    stem = PurePosixPath(name).stem
+    # A browser saves a second copy as "Name_TRAIN (1).tsv".
+    match = re.fullmatch(r"(?:(.*)[_\-. ])?(train|test)(?: ?\(\d+\))?", stem, re.IGNORECASE)
+    return (match[1] or "", match[2].lower()) if match else (stem, None)
+
+
+def in_memory(name: str, content: bytes) -> File:
+    LIMITS.check("bytes", len(content))
+    return File(plain_name(name), len(content), partial(io.BytesIO, content))
+
+
+def plain_name(name: str) -> str:
+    return PurePosixPath(name.replace("\\", "/")).name
+
+
+def on_disk(path: Path) -> File:
+    if not path.is_file():
+        raise UserError(f"There is no file at {path}.")
+    return File(path.name, path.stat().st_size, partial(path.open, "rb"))
+
+
+def in_folder(folder: Path) -> list[File]:
+    """The data files in a folder, or failing that in its subfolders."""
+    for pattern in ("*", "*/*", "*.zip"):
+        paths = [path for path in sorted(folder.glob(pattern)) if path.is_file()]
+        if found := [on_disk(p) for p in paths if _is_data(p.name) or pattern == "*.zip"]:
+            return found
+    raise UserError(f"The folder {folder} holds no data file.")
+
+
+def _is_data(name: str) -> bool:
+    path = PurePosixPath(name)
+    aside = path.name.lower().startswith((".", "~$", "readme", "licen"))
+    return not aside and path.suffix.lower() in SUFFIXES
+
+
+@contextmanager
+def open_zip(file: File) -> Iterator[zipfile.ZipFile]:
+    """Open a zip, or a format built on one. zipfile never unpacks more than a member declares."""
+    LIMITS.check("bytes", file.size)
+    with ExitStack() as stack:
+        try:
+            archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(file.opener())))
+        except (*ZIP_ERRORS, OSError, ValueError) as error:
+            raise UserError(f"{file.name} is damaged or cut short ({error}).") from error
+        yield archive
+
+
+@contextmanager
+def unzipped(files: Iterable[File]) -> Iterator[list[File]]:
+    """The files, with each zip replaced by the data files inside it."""
+    with ExitStack() as stack:
+        found = []
+        for file in files:
+            if file.suffix != ".zip":
+                LIMITS.check("bytes", file.size)
+                found.append(file)
+                continue
+            archive = stack.enter_context(open_zip(file))
+            members = [
+                File(plain_name(item.filename), item.file_size, partial(archive.open, item))
+                for item in archive.infolist()
+                if not item.is_dir() and _is_data(plain_name(item.filename))
+            ]
+            if not members:
+                raise UserError(f"{file.name} holds no data file.")
+            found += members
+        yield found
+
+
+def one_set(files: list[File], name: str, split: str) -> list[File]:
+    """The file or TRAIN and TEST pair to read. `name` settles which set, if there are several."""
+    halves = [file for file in files if file.split]
+    sets: dict[str, list[File]] = {}
+    for file in halves or files:
+        sets.setdefault(file.set_name.casefold(), []).append(file)
+    # The archive adds variants named after the set, such as Name_eq and NameDimension1.
+    base = name.casefold() if name.casefold() in sets else min(sets, key=len)
+    variants = all(re.fullmatch(re.escape(base) + r"(_eq|_nmv|dimension\d+)*", s) for s in sets)
+    if base != name.casefold() and not variants:
+        listed = ", ".join(group[0].name for group in list(sets.values())[:5])
+        raise UserError(
+            f"There are {len(sets):,} different sets here ({listed}). Load one file, or one pair "
+            "named like Name_TRAIN and Name_TEST."
+        )
+    chosen = []
+    for half in ("train", "test") if halves else (None,):
+        found = sorted((file for file in sets[base] if file.split == half), key=_rank)
+        if len(found) > 1 and found[0].suffix == found[1].suffix:
+            raise UserError(f"There are two files named like {found[0].name}. Load one of them.")
+        if found and split in ("both", half):
+            chosen.append(found[0])
+    if not chosen:
+        raise UserError(f"There is no {split.upper()} file here. Set split to 'both'.")
+    LIMITS.check("unpacked_bytes", sum(file.size for file in chosen))
+    return chosen
+
+
+def _rank(file: File) -> int:
+    return SUFFIXES.index(file.suffix) if file.suffix in SUFFIXES else len(SUFFIXES)

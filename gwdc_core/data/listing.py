@@ -1,0 +1,67 @@
+"""The catalogue: every set that can be opened by name."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from gwdc_core.data.archive import archive_sets, bundled_sets, downloaded_sets, local_sets
+from gwdc_core.data.generated import GENERATED
+
+
+@dataclass(frozen=True)
+class CatalogueEntry:
+    """A size is None where it is unknown, and `length` also where it varies."""
+
+    name: str
+    collection: str  # "Generated", "UCR", "UEA", or "Local" for other sets in GWDC_DATA
+    n_series: int | None = None
+    length: int | None = None
+    n_channels: int | None = None
+    n_classes: int | None = None
+    offline: bool = True
+    generated: bool = False
+    description: str = ""
+
+
+def catalogue() -> list[CatalogueEntry]:
+    """Generated sets first, then the others by name."""
+    here = {name.casefold(): name for name in {**local_sets(), **downloaded_sets()}}
+    here |= {name.casefold(): name for name in bundled_sets()}
+    entries = [
+        _archive_entry(name, facts, here.pop(name.casefold(), None) is not None)
+        for name, facts in archive_sets().items()
+    ]
+    entries += [
+        CatalogueEntry(name, "Local", description="On this machine") for name in here.values()
+    ]
+    return [*_generated_entries(), *sorted(entries, key=lambda entry: entry.name.casefold())]
+
+
+def _archive_entry(name: str, facts: dict[str, Any], offline: bool) -> CatalogueEntry:
+    length = str(facts.get("n_timestamps"))
+    kind = facts.get("type", "")
+    return CatalogueEntry(
+        name,
+        facts["collection"],
+        n_series=facts.get("train_size", 0) + facts.get("test_size", 0) or None,
+        length=(int(length) or None) if length.isdecimal() else None,
+        n_channels=1 if facts["collection"] == "UCR" else None,
+        n_classes=facts.get("n_classes"),
+        offline=offline,
+        description=kind.capitalize() if len(kind) > 3 else kind,  # ECG, EEG and HAR stay capitals
+    )
+
+
+@cache
+def _generated_entries() -> tuple[CatalogueEntry, ...]:
+    entries = []
+    for name, example in GENERATED.items():
+        data = example.make()
+        length = None if isinstance(data.series, list) else int(data.lengths[0])
+        sizes = data.n_series, length, data.n_channels, len(data.classes or ())
+        entries.append(
+            CatalogueEntry(
+                name, "Generated", *sizes, generated=True, description=example.description
+            )
+        )
+    return tuple(entries)

@@ -1,0 +1,110 @@
+"""The choices that settle how a source is read."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from gwdc_core.data.limits import LIMITS
+from gwdc_core.errors import UserError
+from gwdc_core.settings import declared, pick, setting
+
+_COLUMN = "Give its name, its position from 1, or 'none'. Detected if left open."
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a source. Whatever is left open is detected, or asked for if ambiguous."""
+
+    split: str = setting(
+        "both",
+        "Split",
+        "Which half of a TRAIN and TEST pair to load.",
+        choices=("both", "train", "test"),
+    )
+    layout: str = setting(
+        "auto",
+        "Layout",
+        "A series per row, a series per column, long form (id, time, values), or one recording.",
+        choices=("auto", "rows", "columns", "long", "recording"),
+    )
+    header: str = setting(
+        "auto",
+        "Header row",
+        "Whether the table's first row names the columns.",
+        choices=("auto", "yes", "no"),
+    )
+    label_column: str | None = setting(
+        None, "Label column", f"The column of class labels. {_COLUMN}", of=str
+    )
+    id_column: str | None = setting(
+        None, "Id column", f"The column that names each series. {_COLUMN}", of=str
+    )
+    time_column: str | None = setting(
+        None, "Time column", f"The column that orders the points. {_COLUMN}", of=str
+    )
+    ignore_columns: str | None = setting(
+        None,
+        "Ignore columns",
+        "Names or positions of columns to leave out, separated by commas.",
+        of=str,
+    )
+    window: int | None = setting(
+        None,
+        "Window length",
+        "Cut each series or recording into windows of this many points.",
+        low=2,
+        high=LIMITS.length,
+        of=int,
+    )
+    stride: int | None = setting(
+        None,
+        "Window stride",
+        "Points from one window's start to the next. No overlap if left open.",
+        low=1,
+        high=LIMITS.values,
+        of=int,
+    )
+    sheet: str | None = setting(
+        None,
+        "Sheet",
+        "The workbook sheet or .npz array to read: its name or position from 1.",
+        of=str,
+    )
+    decimal: str = setting(
+        "auto",
+        "Decimal mark",
+        "Whether one and a half is written 1.5 or 1,5.",
+        choices=("auto", "point", "comma"),
+    )
+    date_order: str = setting(
+        "auto",
+        "Date order",
+        "Whether 01/02/2024 starts with the day or the month.",
+        choices=("auto", "day-first", "month-first"),
+    )
+    encoding: str = setting(
+        "utf-8",
+        "Text encoding",
+        "How a text file was saved: utf-8, cp1252 (older Excel), utf-16 (Excel's Unicode text).",
+    )
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> "ReadOptions":
+        """Checked options. None leaves one open, and a position may be given as a number."""
+        known = declared(cls)
+        given = {}
+        for name, value in values.items():
+            if name not in known:
+                raise UserError(f"There is no option {name!r}. The options: {', '.join(known)}.")
+            if name == "header" and isinstance(value, bool):
+                value = "yes" if value else "no"
+            elif known[name].type is str and isinstance(value, Integral):
+                value = str(value)
+            if value is not None and value != "":
+                given[name] = value
+        return cls(**pick(cls, given))
+
+    def chosen(self) -> dict[str, Any]:
+        """The values that differ from the defaults."""
+        defaults = {name: item.default for name, item in declared(self).items()}
+        return {name: value for name, value in vars(self).items() if value != defaults[name]}

@@ -1,0 +1,57 @@
+"""What a reader returns: series that may still have padding and gaps."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gwdc_core.data.dataset import Reading, Series
+from gwdc_core.data.limits import LIMITS
+from gwdc_core.errors import UserError
+
+
+@dataclass
+class Part:
+    """The contents of one file. NaN marks a missing value."""
+
+    series: Series
+    labels: list[str] | None = None
+    ids: list[str] | None = None
+    notes: list[str] = field(default_factory=list)
+    reading: Reading | None = None
+    point_labels: list[np.ndarray] | None = None  # a recording's label at each point
+    windows: bool = False  # cut from a longer series, so a trailing NaN is a gap, not padding
+
+    def names(self) -> list[str]:
+        """The ids, or else the positions from 1."""
+        return self.ids or [str(i + 1) for i in range(len(self.series))]
+
+
+def side_by_side(channels: list[np.ndarray]) -> np.ndarray:
+    """One (channels, length) series; a channel that ends early is padded with NaN."""
+    LIMITS.check("channels", len(channels))
+    length = max(map(len, channels))
+    LIMITS.check("values", len(channels) * length)
+    series = np.full((len(channels), length), np.nan)
+    for row, channel in zip(series, channels, strict=True):
+        row[: len(channel)] = channel
+    return series
+
+
+def merged(parts: dict[str, Part]) -> Part:
+    """Several parts end to end. Missing or clashing ids get their part's key as a prefix."""
+    whole = Part([], [], [], reading=next(iter(parts.values())).reading)
+    unlabelled = [key for key, part in parts.items() if part.labels is None]
+    if 0 < len(unlabelled) < len(parts):
+        whole.notes.append(f"Labels are not used, because the {unlabelled[0]} part has none.")
+    if len({len(part.series[0]) for part in parts.values() if len(part.series)}) > 1:
+        raise UserError(f"The parts ({', '.join(parts)}) have different numbers of channels.")
+    ids = [name for part in parts.values() for name in part.names()]
+    if any(part.ids is None for part in parts.values()) or len(set(ids)) < len(ids):
+        ids = [f"{key}_{name}" for key, part in parts.items() for name in part.names()]
+    whole.ids = ids
+    whole.series = [one for part in parts.values() for one in part.series]
+    whole.labels = None if unlabelled else [x for p in parts.values() for x in p.labels or ()]
+    if all(part.point_labels for part in parts.values()):
+        whole.point_labels = [x for part in parts.values() for x in part.point_labels or ()]
+    whole.notes += dict.fromkeys(note for part in parts.values() for note in part.notes)
+    return whole
