@@ -62,7 +62,9 @@ def read_arff(text: str) -> Part:
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> tuple[list[str], list[str]]:
     """The names and kinds of the top-level attributes; the kind of a nominal one is "{"."""
-    names, kinds, inside = [], [], False
+    names: list[str] = []
+    kinds: list[str] = []
+    inside = False
     for number, line in lines:
         tag = line.split()[0].lower()
         if tag == "@data":

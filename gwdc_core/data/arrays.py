@@ -20,7 +20,7 @@ _LABEL_KEYS = ("y", "labels", "label", "target", "classes")
 
 
 def from_array(array: np.ndarray, options: ReadOptions) -> Part:
-    """(length,), (n, length) or (n, channels, length); with `layout`, time may run down the rows."""
+    """(length,), (n, length) or (n, channels, length); `layout` can turn the last two."""
     if array.dtype == object and array.ndim == 1:
         return from_list(list(array), options)
     if not 1 <= array.ndim <= 3 or not array.size:
@@ -44,7 +44,7 @@ def from_array(array: np.ndarray, options: ReadOptions) -> Part:
         )
     if options.layout == "recording" and not options.window:
         notes.append("This is one recording. Set window to cut it into series.")
-    LIMITS.check_shape(*array.shape[:2], 1 if options.window else array.shape[2])
+    LIMITS.check_shape(len(array), array.shape[1], 1 if options.window else array.shape[2])
     LIMITS.check("values", array.size)
     return Part(_floats(array), notes=notes)
 

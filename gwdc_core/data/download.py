@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import time
 import zipfile
 from collections.abc import Callable
@@ -63,6 +64,8 @@ def download(name: str, progress: Progress | None) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / f".{name}.lock"):
+            for abandoned in folder.glob(f".{name}.*/"):  # left by a process that was killed
+                shutil.rmtree(abandoned, ignore_errors=True)
             if not is_sound(target):  # another process may have fetched it meanwhile
                 _fetch(name, mirror, target, progress)
     except OSError as error:
@@ -83,7 +86,8 @@ def is_sound(cached: Path) -> bool:
 
 
 def _fetch(name: str, mirror: str, target: Path, progress: Progress | None) -> None:
-    sources = {f"{mirror or WEBSITE}/{quote(name)}.zip": _from_zip}
+    sources: dict[str, Callable[[str, Path, _Meter], object]]
+    sources = {f"{mirror or WEBSITE}/{quote(name)}.zip": _save}
     if not mirror and name in zenodo_records():
         sources = {f"{ZENODO}/{zenodo_records()[name]}": _from_zenodo, **sources}
     failures: dict[str, _SourceError] = {}
@@ -107,10 +111,6 @@ def _fetch(name: str, mirror: str, target: Path, progress: Progress | None) -> N
         f"Could not reach the archive to download {name} ({reasons}). Check the connection and try "
         f"again, set GWDC_MIRROR, or put {name}.zip in a folder listed in GWDC_DATA."
     )
-
-
-def _from_zip(url: str, draft: Path, meter: _Meter) -> None:
-    _save(url, draft, meter)
 
 
 def _from_zenodo(url: str, draft: Path, meter: _Meter) -> None:

@@ -73,7 +73,7 @@ def plain_name(name: str) -> str:
 def on_disk(path: Path) -> File:
     if not path.is_file():
         raise UserError(f"There is no file at {path}.")
-    return File(path.name, path.stat().st_size, partial(path.open, "rb"))
+    return File(path.name, path.stat().st_size, lambda: path.open("rb"))
 
 
 def in_folder(folder: Path) -> list[File]:

@@ -1,14 +1,12 @@
 """Turn what a reader found into a checked Dataset, the same way for every format."""
 
-from collections import Counter
-
 import numpy as np
 
 from gwdc_core.data.dataset import Dataset, Series, counted
 from gwdc_core.data.gaps import filled, unpadded
 from gwdc_core.data.limits import LIMITS
 from gwdc_core.data.options import ReadOptions
-from gwdc_core.data.part import Part
+from gwdc_core.data.part import Part, distinct_names
 from gwdc_core.data.windows import cut
 from gwdc_core.errors import UserError
 
@@ -56,18 +54,9 @@ def _check_counts(part: Part) -> None:
 
 def _unique(names: list[str], notes: list[str]) -> np.ndarray:
     names = [name or str(i + 1) for i, name in enumerate(names)]
-    taken = set(names)
-    if len(taken) < len(names):
+    if len(set(names)) < len(names):
         notes.append("Some ids repeat, so the repeats are numbered: 'a', 'a (2)', 'a (3)'.")
-        seen: Counter[str] = Counter()
-        for i, name in enumerate(names):
-            seen[name] += 1
-            if seen[name] > 1:
-                while f"{name} ({seen[name]})" in taken:
-                    seen[name] += 1
-                names[i] = f"{name} ({seen[name]})"
-                taken.add(names[i])
-    return np.array(names)
+    return np.array(distinct_names(names))
 
 
 def _cleaned(
@@ -108,7 +97,8 @@ def _cleaned(
         notes.append(f"Infinite values count as gaps, in series {_some(infinite)}.")
     if gaps:
         notes.append(
-            f"Filled {counted(gaps, 'missing value')} in {gapped:,} series by linear interpolation."
+            f"Filled {counted(gaps, 'missing value')} in {gapped:,} series by linear interpolation "
+            "(at the ends, with the nearest value)."
         )
     lengths = {one.shape[1] for one in series}
     LIMITS.check("length", max(lengths))

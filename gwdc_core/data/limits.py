@@ -15,6 +15,7 @@ class Limits:
     length: int = 1_000_000
     channels: int = 5_000
     values: int = 500_000_000
+    sheet_cells: int = 50_000_000
     name_length: int = 1_000
 
     def check(self, what: str, count: int) -> None:
@@ -39,6 +40,7 @@ _WORDS = {
     "length": ("points in a series", "Set window to cut it into pieces."),
     "channels": ("channels", "Keep only the channels that matter."),
     "values": ("values", "Load a part of the data, or use a longer stride."),
+    "sheet_cells": ("cells in a sheet", "Delete stray cells far from the table, or save as CSV."),
     "name_length": ("characters in a label or id", "Check label_column and id_column."),
 }
 

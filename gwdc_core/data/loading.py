@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gwdc_core.data import archive
 from gwdc_core.data import download as downloads
@@ -20,6 +21,7 @@ from gwdc_core.data.formats import read_files
 from gwdc_core.data.generated import GENERATED
 from gwdc_core.data.options import ReadOptions
 from gwdc_core.data.part import Part
+from gwdc_core.data.table import read_frame
 from gwdc_core.errors import UserError
 
 
@@ -95,6 +97,8 @@ def _from_files(
 
 
 def _from_memory(source: Any, options: ReadOptions) -> Part:
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return read_frame(pd.DataFrame(source), options)
     if isinstance(source, np.ndarray):
         return from_array(source, options)
     if isinstance(source, list | tuple):

@@ -80,7 +80,7 @@ class ReadOptions:
         "auto",
         "Date order",
         "Whether 01/02/2024 starts with the day or the month.",
-        choices=("auto", "day-first", "month-first"),
+        choices=("auto", "day-first", "month-first", "year-first"),
     )
     encoding: str = setting(
         "utf-8",

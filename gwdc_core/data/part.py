@@ -1,5 +1,6 @@
 """What a reader returns: series that may still have padding and gaps."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,11 +20,28 @@ class Part:
     notes: list[str] = field(default_factory=list)
     reading: Reading | None = None
     point_labels: list[np.ndarray] | None = None  # a recording's label at each point
+    point_names: list[np.ndarray] | None = None  # the time of each point, as written
     windows: bool = False  # cut from a longer series, so a trailing NaN is a gap, not padding
 
     def names(self) -> list[str]:
         """The ids, or else the positions from 1."""
         return self.ids or [str(i + 1) for i in range(len(self.series))]
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    """The names, with repeats numbered: "a", "a (2)"."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    result = []
+    seen: Counter[str] = Counter()
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+            seen[name] += 1
+        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+        taken.add(result[-1])
+    return result
 
 
 def side_by_side(channels: list[np.ndarray]) -> np.ndarray:
@@ -39,7 +57,13 @@ def side_by_side(channels: list[np.ndarray]) -> np.ndarray:
 
 def merged(parts: dict[str, Part]) -> Part:
     """Several parts end to end. Missing or clashing ids get their part's key as a prefix."""
-    whole = Part([], [], [], reading=next(iter(parts.values())).reading)
+    readings = [part.reading for part in parts.values() if part.reading]
+    if len({(r.layout, r.header or (r.label_column, r.id_column)) for r in readings}) > 1:
+        raise UserError(
+            f"The parts ({', '.join(parts)}) seem to be laid out differently. Set layout, header "
+            "and label_column, or load them one at a time."
+        )
+    whole = Part([], [], [], reading=readings[0] if readings else None)
     unlabelled = [key for key, part in parts.items() if part.labels is None]
     if 0 < len(unlabelled) < len(parts):
         whole.notes.append(f"Labels are not used, because the {unlabelled[0]} part has none.")
@@ -53,5 +77,7 @@ def merged(parts: dict[str, Part]) -> Part:
     whole.labels = None if unlabelled else [x for p in parts.values() for x in p.labels or ()]
     if all(part.point_labels for part in parts.values()):
         whole.point_labels = [x for part in parts.values() for x in part.point_labels or ()]
+    if all(part.point_names for part in parts.values()):
+        whole.point_names = [x for part in parts.values() for x in part.point_names or ()]
     whole.notes += dict.fromkeys(note for part in parts.values() for note in part.notes)
     return whole

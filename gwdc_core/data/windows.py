@@ -13,7 +13,7 @@ from gwdc_core.errors import UserError
 
 
 def cut(part: Part, window: int, stride: int) -> Part:
-    """Every whole window of every series, named by the points it covers."""
+    """Every whole window of every series, named by its first time or else by its points."""
     series = [unpadded(one) for one in part.series]
     starts = [range(0, one.shape[1] - window + 1, stride) for one in series]
     count = sum(map(len, starts))
@@ -29,7 +29,9 @@ def cut(part: Part, window: int, stride: int) -> Part:
             continue
         pieces.append(sliding_window_view(one, window, axis=1)[:, ::stride].swapaxes(0, 1))
         prefix = f"{name} " if len(series) > 1 else ""
-        ids += [f"{prefix}{start + 1}..{start + window}" for start in starts[i]]
+        for at in starts[i]:
+            time = part.point_names[i][at] if part.point_names else ""
+            ids.append(prefix + (time or f"{at + 1}..{at + window}"))
         if part.point_labels:
             labels += [_commonest(part.point_labels[i][at : at + window]) for at in starts[i]]
         elif part.labels:
