@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from gwdc_core.data.dataset import listed
 from gwdc_core.data.limits import LIMITS
 from gwdc_core.data.part import Part, side_by_side
 from gwdc_core.data.text import content_lines
@@ -55,8 +56,8 @@ def read_arff(text: str) -> Part:
             ids.append(_unquoted(cells[id_at]))
 
     used = {id_at, label_at, *(points if nested is None else [nested])}
-    unused = [repr(name) for i, name in enumerate(names) if i not in used]
-    notes = [f"Attributes left out: {', '.join(unused[:10])}."] if unused else []
+    unused = [name for i, name in enumerate(names) if i not in used]
+    notes = [f"Attributes left out: {listed(unused)}."] if unused else []
     return Part(series, labels or None, ids or None, notes)
 
 

@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Sequence
 from functools import partial
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -146,5 +147,5 @@ def _array(file: File) -> np.ndarray:
         return npy.read_array(io.BytesIO(file.read()), allow_pickle=False)
     except UserError:
         raise
-    except ValueError as error:
+    except (ValueError, TypeError, SyntaxError, TokenError) as error:
         raise UserError(f"It is not a NumPy array, or it is damaged ({error}).") from error

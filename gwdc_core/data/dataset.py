@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -92,6 +93,12 @@ def natural_order(text: str) -> tuple[float, list[Any], str]:
     value = float(text) if re.fullmatch(r"[+-]?[0-9]+(\.[0-9]*)?", text) else np.inf
     pieces = re.split(r"([0-9]+)", text.casefold())
     return value, [float(piece) if i % 2 else piece for i, piece in enumerate(pieces)], text
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """For messages: "'a', 'b' and 3 more"."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(repr(str(name)) for name in names[:most]) + rest
 
 
 def counted(count: int, noun: str) -> str:

@@ -16,11 +16,11 @@ from gwdc_core.errors import UserError
 
 # Best first. The archive's .txt files spell the label 1 as 1.0000000e+00, so they come late.
 SUFFIXES = (
-    ".ts", ".tsv", ".arff", ".csv", ".parquet", ".npz", ".npy", ".xlsx", ".xlsm", ".xls", ".ods",
+    ".ts", ".tsv", ".arff", ".csv", ".parquet", ".npz", ".npy", ".xlsx", ".xlsm", ".xls",
     ".txt", "",
 )  # fmt: skip
 # zipfile raises RuntimeError for a password and NotImplementedError for an unknown compression.
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def open_zip(file: File) -> Iterator[zipfile.ZipFile]:
     with ExitStack() as stack:
         try:
             archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(file.opener())))
-        except (*ZIP_ERRORS, OSError, ValueError) as error:
+        except (*ZIP_ERRORS, OSError) as error:
             raise UserError(f"{file.name} is damaged or cut short ({error}).") from error
         yield archive
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gwdc_core.data.dataset import Dataset, Series, counted
+from gwdc_core.data.dataset import Dataset, Series, counted, listed
 from gwdc_core.data.gaps import filled, unpadded
 from gwdc_core.data.limits import LIMITS
 from gwdc_core.data.options import ReadOptions
@@ -27,8 +27,9 @@ def finish(part: Part, options: ReadOptions, *, name: str, origin: str, source: 
     series, kept = _cleaned(part, ids, notes, strict)
     labels = None
     if part.labels and any(part.labels):
-        labels = np.array([part.labels[i] or NO_LABEL for i in kept])
-        if blank := sum(not part.labels[i] for i in kept):
+        labels = np.array(part.labels)[kept]
+        if blank := np.count_nonzero(labels == ""):
+            labels = np.where(labels == "", NO_LABEL, labels)
             notes.append(f"{blank:,} series with an empty label are listed as {NO_LABEL!r}.")
     chosen = options.chosen()
     return Dataset(
@@ -42,7 +43,7 @@ def _check_counts(part: Part) -> None:
     LIMITS.check("series", len(part.series))
     channels = len(part.series[0])
     LIMITS.check("channels", channels)
-    for i, one in enumerate(part.series):
+    for i, one in enumerate(part.series if isinstance(part.series, list) else ()):
         if len(one) != channels:
             raise UserError(
                 f"Series {part.names()[i]!r} has {counted(len(one), 'channel')}, but the first has "
@@ -53,16 +54,22 @@ def _check_counts(part: Part) -> None:
 
 
 def _unique(names: list[str], notes: list[str]) -> np.ndarray:
-    names = [name or str(i + 1) for i, name in enumerate(names)]
-    if len(set(names)) < len(names):
+    if "" in names:
+        names = [name or str(i + 1) for i, name in enumerate(names)]
+    distinct = distinct_names(names)
+    if distinct != names:
         notes.append("Some ids repeat, so the repeats are numbered: 'a', 'a (2)', 'a (3)'.")
-    return np.array(distinct_names(names))
+    return np.array(distinct)
 
 
 def _cleaned(
     part: Part, ids: np.ndarray, notes: list[str], strict: bool
-) -> tuple[Series, list[int]]:
+) -> tuple[Series, list[int] | slice]:
     """The usable series, finite and without padding, and their positions."""
+    whole = part.series
+    if isinstance(whole, np.ndarray) and whole.shape[2] > 1 and np.isfinite(whole).all():
+        LIMITS.check_shape(*whole.shape)
+        return np.array(whole, dtype=np.float64, order="C"), slice(None)
     series, kept, empty, infinite = [], [], [], []
     gaps = gapped = padded = 0
     for i, one in enumerate(part.series):
@@ -86,15 +93,15 @@ def _cleaned(
         raise UserError("No series has two or more values in a channel, so there is none to load.")
     if empty and strict:
         raise UserError(
-            f"Series {_some(empty)}: fewer than two values, or an empty channel. Remove them first."
+            f"Series {listed(empty)}: under two values, or an empty channel. Remove them first."
         )
     if empty:
         notes.append(
             f"Left out {len(empty):,} series with fewer than two values or an empty channel: "
-            f"{_some(empty)}."
+            f"{listed(empty)}."
         )
     if infinite:
-        notes.append(f"Infinite values count as gaps, in series {_some(infinite)}.")
+        notes.append(f"Infinite values count as gaps, in series {listed(infinite)}.")
     if gaps:
         notes.append(
             f"Filled {counted(gaps, 'missing value')} in {gapped:,} series by linear interpolation "
@@ -108,7 +115,3 @@ def _cleaned(
     if padded:
         notes.append(f"{padded:,} series end in empty values, which were dropped as padding.")
     return [np.array(one, dtype=np.float64) for one in series], kept
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:5])) + (", ..." if len(names) > 5 else "")

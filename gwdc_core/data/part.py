@@ -25,7 +25,7 @@ class Part:
 
     def names(self) -> list[str]:
         """The ids, or else the positions from 1."""
-        return self.ids or [str(i + 1) for i in range(len(self.series))]
+        return self.ids or list(map(str, range(1, len(self.series) + 1)))
 
 
 def distinct_names(names: list[str]) -> list[str]:
@@ -69,11 +69,15 @@ def merged(parts: dict[str, Part]) -> Part:
         whole.notes.append(f"Labels are not used, because the {unlabelled[0]} part has none.")
     if len({len(part.series[0]) for part in parts.values() if len(part.series)}) > 1:
         raise UserError(f"The parts ({', '.join(parts)}) have different numbers of channels.")
-    ids = [name for part in parts.values() for name in part.names()]
-    if any(part.ids is None for part in parts.values()) or len(set(ids)) < len(ids):
+    ids = [name for part in parts.values() for name in part.ids or ()]
+    if len(set(ids)) < sum(len(part.series) for part in parts.values()):
         ids = [f"{key}_{name}" for key, part in parts.items() for name in part.names()]
     whole.ids = ids
-    whole.series = [one for part in parts.values() for one in part.series]
+    pieces = [part.series for part in parts.values()]
+    if all(isinstance(p, np.ndarray) and p.shape[1:] == pieces[0][0].shape for p in pieces):
+        whole.series = np.concatenate(pieces) if len(pieces) > 1 else pieces[0]
+    else:
+        whole.series = [one for piece in pieces for one in piece]
     whole.labels = None if unlabelled else [x for p in parts.values() for x in p.labels or ()]
     if all(part.point_labels for part in parts.values()):
         whole.point_labels = [x for part in parts.values() for x in part.point_labels or ()]

@@ -1,6 +1,7 @@
 """The .ts format. aeon's reader lower-cases labels and trusts headers that the rows contradict."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 
@@ -57,6 +58,8 @@ def _declared(label: str, header: dict[str, list[str]]) -> bool:
 
 def numbers(cells: list[str], line: int) -> np.ndarray:
     """The values on a line of a .ts or .arff file, where "?" is a gap."""
+    with suppress(ValueError):
+        return np.array(cells, dtype=np.float64)
     values = np.empty(len(cells))
     for i, cell in enumerate(cells):
         try:

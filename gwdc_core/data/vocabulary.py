@@ -16,7 +16,7 @@ _LABEL = (
 )
 _ID = (
     "id|uid|uuid|key|series|name|subject|participant|patient|instance|case|item|entity|customer|"
-    "user|serial|meter|sensor|device|station|trial|run"
+    "user|store|household|serial|meter|sensor|device|station|trial|run"
 )
 _TIME = (
     "time|timestamp|datetime|date|timepoint|timestep|step|period|frame|epoch|zeit|zeitstempel|"
@@ -25,9 +25,9 @@ _TIME = (
 _TIME_ENDING = "time|stamp|step|point|id|index|idx|no|number|utc|local|s|ms|sec|seconds|min|h"
 _ROLES = {
     "label": rf"(true )?({_LABEL})(s|es)?( ?(label|name|val|value|id))?|\w+ (label|class)",
-    "time": rf"(elapsed |unix |sample )?({_TIME})s?( ?({_TIME_ENDING}))?|t|ts|ds",
+    "time": rf"(elapsed |unix |sample )?({_TIME})s?( ?({_TIME_ENDING}))?|t|ts|ds|secs?|ms|millis",
     "channel": r"(channel|variable|measure|metric|parameter|dimension|dim|axis)( (name|id))?",
-    "id": rf"(\w+ )*(id|uid|uuid)|id [a-z]+|({_ID})s?( ?(id|no|nr|number|name|code))?",
+    "id": rf"(\w+ )*(id|uid|uuid)|id [a-z]+|({_ID})( ?(id|no|nr|number|name|code))?",
     "index": r"|unnamed 0( \d+)?|index|idx|no|nr|level \d|(row|sample)( no| number)?",
     "total": r"(grand |sub ?)?totals?|sum|summe|gesamt|mean|average|avg",
 }

@@ -193,6 +193,9 @@ def test_windows_stay_on_the_day_when_rows_are_missing():
     data = read(hourly("2024-03-01", 3).drop(index=[30, 31]).to_csv(index=False), window=24)
     assert values(data) == [[[hour + 0.5 for hour in range(24)]]] * 3
     assert data.ids[2] == "2024-03-03 00:00:00"
+    frame = hourly("2024-03-01", 3).drop(index=[30, 31])
+    split = frame.assign(date=frame.time.dt.date, hour=frame.time.dt.hour).drop(columns="time")
+    assert values(read(split.to_csv(index=False), window=24)) == values(data)
 
 
 def test_windows_stay_on_the_day_when_the_clocks_go_back():
@@ -238,6 +241,14 @@ DAYS = [f"2024-01-{d:02}" for d in range(1, 21)]
     [
         (table(None, [1, 2] * 10, COUNTS), "label_column", 1, (20, 1, 24)),
         (table(None, CODES, X, CODES[::-1]), "label_column", "7", (6, 1, 6)),
+        (table(["V0", *STEPS], CODES * 2, [*X, *X]), "label_column", "V0", (12, 1, 5)),
+        (
+            table(["id", "x1", "x2"], [1] * 10 + [2] * 10, COUNTS[:, :2]),
+            "layout",
+            "long",
+            (2, 2, 10),
+        ),
+        (table(None, DAYS, COUNTS), "layout", "rows", (20, 1, 24)),
         (table(["date", *range(24)], DAYS, COUNTS), "layout", "rows", (20, 1, 24)),
         (table(None, RNG.normal(size=(300, 3))), "layout", "columns", (3, 1, 300)),
         (table(range(400, 450, 10), X), "header", "yes", (6, 1, 5)),
@@ -272,3 +283,30 @@ def test_a_label_that_changes_within_a_series_is_refused():
     frame = long_frame().assign(label=["a"] * 7 + ["b"] * 23)
     with pytest.raises(UserError, match=r"Row 9, column 'label'.*'2'"):
         read(frame.to_csv(index=False))
+
+
+@pytest.mark.parametrize("names", [["up", "down"], ["1", "2"]])
+def test_rows_of_unequal_length_may_end_in_a_label(names):
+    lengths = [3, 5, 4, 5, 2, 4]
+    rows = [[*X[i, :n], names[i % 2]] for i, n in enumerate(lengths)]
+    data = read("\n".join(",".join(map(str, row)) for row in rows))
+    assert (values(data), labels(data)) == ([[row[:-1]] for row in rows], names * 3)
+
+
+@pytest.mark.parametrize("name", ["steps", "cases", "meter", "T", "activity", "hours"])
+def test_a_measurement_named_like_a_role_is_kept(name):
+    counts = np.random.default_rng(3).integers(0, 900, (40, 2))
+    data = read(table(["date", name, "other"], pd.date_range("2024", periods=40).date, counts))
+    assert (values(data), data.ids.tolist()) == (counts.T[:, None].tolist(), [name, "other"])
+
+
+def test_a_renamed_archive_file_of_counts_keeps_its_labels():
+    data = read(table(None, [1, 2] * 10, COUNTS).replace(",", "\t"), name="mine.tsv")
+    assert (values(data), labels(data)) == (COUNTS[:, None].tolist(), ["1", "2"] * 10)
+
+
+def test_an_unnamed_time_is_no_channel():
+    frame = long_frame().rename(columns={"time": "cycle"})[["value", "cycle", "id"]]
+    assert values(load(frame)) == X[:, None].tolist()
+    jittered = table(["Reading time", *IDS[:5]], [0, 1.2, 1.9, 3.4, 4, 5.1], X)
+    assert values(read(jittered)) == X.T[:, None].tolist()

@@ -8,6 +8,7 @@ import re
 
 import pandas as pd
 
+from gwdc_core.data.dataset import listed
 from gwdc_core.data.files import File
 from gwdc_core.data.options import ReadOptions
 from gwdc_core.data.part import Part
@@ -30,7 +31,7 @@ def read_table(file: File, options: ReadOptions) -> Part:
     notes: list[str] = []
     if file.suffix == ".parquet":
         grid = split_parquet(file.read())
-    elif file.suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+    elif file.suffix in (".xlsx", ".xlsm", ".xls"):
         grid, notes = split_workbook(file, options.sheet)
     else:
         grid = split_text(decoded(file.read(), options.encoding), options.decimal)
@@ -54,7 +55,6 @@ def _read_grid(grid: Grid, options: ReadOptions, archive_form: bool) -> Part:
     else:
         part = read_tall(plan, layout, options)
     part.reading, part.notes = plan.reading(layout), table.notes
-    if left_out := plan.left_out():
-        listed = ", ".join(map(str, left_out[:10])) + ", ..." * (len(left_out) > 10)
-        part.notes.append(f"Columns left out: {listed}.")
+    if part.reading.ignored_columns:
+        part.notes.append(f"Columns left out: {listed(part.reading.ignored_columns)}.")
     return part

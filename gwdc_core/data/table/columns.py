@@ -10,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gwdc_core.data.dataset import listed
 from gwdc_core.data.options import ReadOptions
 from gwdc_core.data.part import distinct_names
-from gwdc_core.data.table.grid import Grid, Kind, commonest, spread
+from gwdc_core.data.table.grid import Grid, Kind, commonest, spread, with_last_labels_aligned
 from gwdc_core.data.table.header import find_outline
 from gwdc_core.data.table.numbers import BadCellError, decimal_mark, to_numbers
 from gwdc_core.data.vocabulary import role_of
@@ -26,6 +27,8 @@ class Table:
 
     def __init__(self, grid: Grid, options: ReadOptions) -> None:
         outline = find_outline(grid, options.header)
+        if outline.names is None:
+            grid = with_last_labels_aligned(grid, outline.body)
         self.grid, self.rows, self.notes = grid, outline.body, outline.notes
         self.has_header = outline.names is not None
         self._decimal = options.decimal
@@ -67,10 +70,10 @@ class Table:
         found = found or [c for c in self.columns if c.name.casefold() == wanted.casefold()]
         found = found or [c for c in self.columns if str(c.at + 1) == wanted]
         if not found:
-            names = ", ".join(repr(c.name) for c in self.columns[:8])
+            names = listed([column.name for column in self.columns])
             raise UserError(
                 f"{option} is {text!r}, but no column has that name or position (1 to "
-                f"{len(self.columns):,}). The first columns: {names}."
+                f"{len(self.columns):,}). The columns: {names}."
             )
         return found[0]
 
@@ -185,6 +188,11 @@ class Column:
             return False
         steps = np.diff(self.values)
         return bool(steps[0] > 0 and np.allclose(steps, steps.mean(), rtol=0.1, atol=0))
+
+    @property
+    def in_blocks(self) -> bool:
+        """Each text fills one unbroken run of rows."""
+        return int(np.count_nonzero(np.diff(self.codes))) == len(self.distinct) - 1
 
     @property
     def counts_rows(self) -> bool:

@@ -75,6 +75,25 @@ class Grid:
         return kinds.reshape(len(rows), len(columns))
 
 
+def with_last_labels_aligned(grid: Grid, rows: np.ndarray) -> Grid:
+    """If these rows differ in length and each ends in a label, move the labels into one column."""
+    ends = (grid.starts + grid.widths - 1)[rows]
+    if not np.ptp(grid.widths[rows]) or grid.widths[rows].min() < 3:
+        return grid
+    last, before = (pc.utf8_trim_whitespace(grid.cells.take(ends - back)) for back in (0, 1))
+    words = (~matches(last, NUMBER_LIKE) & ~is_missing(last)).mean() > 0.5
+    codes = matches(last, r"^-?[0-9]+$").all() and matches(before, "[.,]").mean() > 0.5
+    if not (words or codes):
+        return grid
+    columns = np.arange(grid.widths.max())
+    at = grid.starts[:, None] + columns
+    at[columns >= grid.widths[:, None] - 1] = len(grid.cells) - 1
+    at[rows, -1] = ends
+    offsets = np.arange(len(grid) + 1) * len(columns)
+    aligned = pa.LargeListArray.from_arrays(offsets, grid.cells.take(at.ravel()))
+    return Grid.of(aligned, grid.row_numbers, grid.delimiter)
+
+
 def commonest(kinds: np.ndarray) -> np.ndarray:
     """Each column's usual Kind, empty cells aside. Numbers win a tie."""
     counts = np.array([(kinds == kind).sum(axis=0) for kind in Kind])

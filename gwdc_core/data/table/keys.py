@@ -1,6 +1,8 @@
 """Find the columns that say which series, channel and time a row belongs to."""
 
-from gwdc_core.data.table.columns import Column, count_distinct
+import numpy as np
+
+from gwdc_core.data.table.columns import Column, combined, count_distinct
 from gwdc_core.data.table.grid import Kind
 from gwdc_core.data.table.layout import find_unnamed_id_and_time, find_unnamed_time
 from gwdc_core.data.table.plan import Plan
@@ -13,6 +15,7 @@ def settle_keys(plan: Plan, layout: str) -> None:
         if not plan.times:
             find_unnamed_id_and_time(plan)
         _find_ids(plan)
+        _find_time_within_series(plan)
         _find_label(plan)
     else:
         plan.ids = []
@@ -71,6 +74,18 @@ def _find_ids(plan: Plan) -> None:
         plan.ids.append(claim(best))
     if len(plan.ids) > 1:
         plan.table.notes.append(f"Columns {' and '.join(map(str, plan.ids))} name a series.")
+
+
+def _find_time_within_series(plan: Plan) -> None:
+    """An unnamed time never repeats within a series, and counts in step across the series."""
+    if not plan.seeks("time") or len(plan.values) < 2:
+        return
+    longest = np.bincount(combined(plan.ids)).max()
+    for column in plan.values[:50]:
+        counts = column.whole and len(column.distinct) == longest < len(plan.table)
+        if counts and count_distinct([*plan.ids, column]) == len(plan.table):
+            plan.times = [plan.take(column)]
+            return
 
 
 def _numbers_series(column: Column) -> bool:

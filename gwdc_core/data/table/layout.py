@@ -1,8 +1,10 @@
 """Decide whether the series run along the rows or down the columns."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from gwdc_core.data.options import ReadOptions
 from gwdc_core.data.table.columns import Column, count_distinct
@@ -26,22 +28,10 @@ def detect_layout(plan: Plan, options: ReadOptions, archive_form: bool) -> str:
 
 
 def _with_time(plan: Plan, options: ReadOptions) -> str:
-    titles = [column.title for column in plan.values]
     height = len(plan.table)
     names = plan.ids or [c for c in plan.spare if c.role == "id" or c.kind == Kind.TEXT]
-    if options.time_column is None and _mostly(titles, is_step):
-        if len(titles) >= 4 and _mostly(titles, names_a_moment):
-            return "rows"
-        if not _mostly(titles, stem_role):
-            if any(c.unique and (c.kind == Kind.TEXT or c.role == "id") for c in names):
-                return "rows"
-            daily = plan.times[0].kind == Kind.DATE and ":" not in plan.times[0].distinct[0]
-            if daily and len(plan.times) == 1 and len(titles) in _READINGS_PER_DAY:
-                raise UserError(
-                    f"Each row has a date and {len(titles)} values, which may be one day's "
-                    f"readings or one reading from each of {len(titles)} sources. Set layout to "
-                    "'rows' for the first, or to 'columns' (or 'long') for the second."
-                )
+    if options.time_column is None and _time_describes_rows(plan, names):
+        return "rows"
     if plan.ids or (plan.seeks("id") and any(_groups_rows(c) for c in names)):
         return "long"
     if plan.seeks("id") and 2 * count_distinct(plan.times) <= height:
@@ -49,12 +39,39 @@ def _with_time(plan: Plan, options: ReadOptions) -> str:
     return _columns_or_recording(plan, options)
 
 
+def _time_describes_rows(plan: Plan, names: list[Column]) -> bool:
+    """Whether each row is a whole series that merely has a date, as daily meter readings do."""
+    titles = [column.title or column.name for column in plan.values]
+    if len(titles) < 4 or not _mostly(titles, is_step) or _mostly(titles, stem_role):
+        return False
+    named = any(c.unique and (c.kind == Kind.TEXT or c.role == "id") for c in names)
+    if named or _mostly(titles, names_a_moment):
+        return True
+    time = plan.times[0]
+    if time.kind != Kind.DATE or len(plan.times) > 1:
+        return False
+    if len(titles) > 12 and _mostly(titles, _is_time_step):
+        return True
+    if ":" not in time.distinct[0] and len(titles) in _READINGS_PER_DAY:
+        raise UserError(
+            f"Each row has a date and {len(titles)} values, which may be one day's readings or one "
+            f"reading from each of {len(titles)} sources. Set layout to 'rows' for the first, or "
+            "to 'columns' (or 'long') for the second."
+        )
+    changes = np.count_nonzero(np.diff(plan.label.codes)) if plan.label else 0
+    return time.unique and 10 * changes > len(plan.table)
+
+
+def _is_time_step(title: str) -> bool:
+    return bool(re.fullmatch(r"(?i)t_?[0-9]+", title))
+
+
 def _groups_rows(column: Column) -> bool:
     """A repeated id, or text that changes only from one block of rows to the next."""
     count = len(column.distinct)
     if count < 2 or 2 * count > len(column.codes):
         return False
-    return column.role == "id" or np.count_nonzero(np.diff(column.codes)) == count - 1
+    return column.role == "id" or column.in_blocks
 
 
 def _columns_or_recording(plan: Plan, options: ReadOptions) -> str:
@@ -77,6 +94,11 @@ def _without_time(plan: Plan, options: ReadOptions) -> str:
         return "long"
     if width == 1:
         return "recording"
+    if steps and width <= 12 and any(10 * len(c.distinct) <= height for c in names):
+        raise UserError(
+            f"Ids repeat and there is no time column, so a row may be a series of {width} points "
+            f"or one point with {width} channels. Set layout to 'rows' or 'long'."
+        )
     if steps and width > 3:
         return "rows"
 
@@ -114,14 +136,19 @@ def _which_way(height: int, width: int) -> UserError:
 
 
 def find_unnamed_time(plan: Plan) -> None:
-    """Take an index, or a first column that rises evenly, for the time."""
+    """Take for the time an index or first column that rises evenly, or a rising "... time"."""
     if not plan.seeks("time"):
         return
-    first = [c for c in plan.values[:1] if len(plan.values) > 1 and not is_step(c.title)]
-    for column in [*plan.spare_named("index"), *first]:
-        if column.rises_evenly:
-            plan.times = [plan.take(column)]
-            return
+    values = plan.values if len(plan.values) > 1 else []
+    leading = [*plan.spare_named("index"), *(c for c in values[:1] if not is_step(c.title))]
+    found = [column for column in leading if column.rises_evenly]
+    for column in values:
+        named = "time" in column.title.lower() and column.values is not None
+        if named and pd.Series(column.values).is_monotonic_increasing:
+            found.append(column)
+    if found:
+        plan.times = [plan.take(found[0])]
+        plan.table.notes.append(f"Column {found[0]} only rises, so it is read as the time.")
 
 
 def find_unnamed_id_and_time(plan: Plan) -> bool:

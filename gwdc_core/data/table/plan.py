@@ -1,5 +1,6 @@
 """Which column plays which part, as far as the options and the header say."""
 
+import re
 from dataclasses import dataclass, field
 
 from gwdc_core.data.dataset import Reading
@@ -108,22 +109,26 @@ def _holds_values(column: Column) -> bool:
     """Numbers are values unless the name says otherwise and the contents agree."""
     if column.kind != Kind.NUMBER:
         return False
+    if column.role is None or column.role == "total":
+        return column.role is None
+    name, columns = column.title.lower(), column.table.columns
+    times = [c for c in columns if c is not column and (c.kind == Kind.DATE or c.role == "time")]
+    # Beside a time, in a narrow table, "T", "steps", "meter" and "activity" may be measurements.
+    narrow = bool(times) and len(columns) <= 12 and not column.rises_evenly
     match column.role:
-        case None:
-            return True
-        case "time":  # T beside a date is a temperature
-            others = (c for c in column.table.columns if c is not column)
-            dated = any(c.kind == Kind.DATE or c.role == "time" for c in others)
-            return dated and column.title.lower() == "t" and not column.rises_evenly
+        case "time":
+            plural = name.endswith("s") and any(c.kind == Kind.DATE for c in times)
+            return bool(times) and not column.rises_evenly and (name == "t" or plural)
         case "label":
-            return column.fractional and len(column.distinct) > max(20, len(column.codes) / 10)
+            many = len(column.distinct) > max(20, len(column.codes) / 10)
+            return many and (column.fractional or (narrow and not re.search("label|class", name)))
         case "index":
-            leading = column.at < 2 and not column.title
-            return not (column.rises_evenly or (column.whole and (column.unique or leading)))
-        case "total":
-            return False
+            leading = column.at < 2 and not name
+            keyed = column.whole and (column.unique or leading or not any(c.unique for c in times))
+            return not (column.rises_evenly or keyed)
         case _:
-            return column.fractional and "id" not in column.title.lower()
+            varies = narrow and times[0].unique and (column.unique or not column.in_blocks)
+            return (column.fractional or varies) and not re.search(r"id\b|\bid", name)
 
 
 def _numbered_alike(table: Table, column: Column) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gwdc_core.data.dataset import counted, natural_order
+from gwdc_core.data.dataset import counted, listed, natural_order
 from gwdc_core.data.limits import LIMITS
 from gwdc_core.data.options import ReadOptions
 from gwdc_core.data.part import Part
@@ -61,7 +61,7 @@ def read_tall(plan: Plan, layout: str, options: ReadOptions) -> Part:
         part.point_names = part.point_names and part.point_names * len(plan.values)
     elif len(part.series[0]) > 1:
         names = plan.channel.distinct if plan.channel else [c.name for c in plan.values]
-        table.notes.append(f"Channels: {', '.join(names[:12])}{', ...' * (len(names) > 12)}.")
+        table.notes.append(f"Channels: {listed(list(names))}.")
     if layout == "recording" and not options.window:
         table.notes.append("This is one recording. Set window to cut it into series.")
     return part

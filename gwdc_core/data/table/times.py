@@ -32,11 +32,20 @@ def read_times(columns: list[Column], date_order: str) -> Times:
     parts = [_read(column, date_order) for column in columns]
     if len(parts) == 1:
         return parts[0]
-    clock = len(parts) == 2 and columns[1].kind == Kind.DATE and parts[1].scale == "cycle"
-    if parts[0].scale == "date" and clock:
-        return Times(parts[0].values + parts[1].values, "date")
+    offsets = [_into_the_day(*pair) for pair in zip(columns[1:], parts[1:], strict=True)]
+    if parts[0].scale == "date" and np.isfinite(offsets).all():
+        return Times(parts[0].values + np.sum(offsets, axis=0), "date")
     stacked = np.column_stack([part.values for part in parts])
     return Times(np.unique(stacked, axis=0, return_inverse=True)[1].astype(float), "rank")
+
+
+def _into_the_day(column: Column, times: Times) -> np.ndarray:
+    """Seconds after midnight for a clock, an hour or a minute; NaN for anything else."""
+    unit = 1.0 if column.kind == Kind.DATE and times.scale == "cycle" else np.nan
+    for name, seconds, most in (("hour", 3600, 24), ("minute", 60, 60)):
+        if column.kind == Kind.NUMBER and column.title.lower().startswith(name):
+            unit = seconds if times.values.max() <= most else np.nan
+    return times.values * unit
 
 
 def _read(column: Column, date_order: str) -> Times:

@@ -74,9 +74,11 @@ def _find_roles_at_the_edges(plan: Plan, archive_form: bool) -> None:
         if plan.seeks("label") and len(plan.values) > 1:
             plan.label = plan.take(first)
         return
-    if len(plan.values) < 3 or (first.title and not first.title.isdecimal()):
+    if len(plan.values) < 3 or (first.title and names_a_moment(first.title)):
         return
-    if "id" in plan.open_roles and _is_id(first, plan):
+    # A header such as V1, V2, ... calls every column a value, so against it there is only doubt.
+    titled = bool(first.title) and not first.title.isdecimal()
+    if "id" in plan.open_roles and not titled and _is_id(first, plan):
         plan.spare.append(plan.take(first))
         plan.ids = plan.ids or [plan.take(first)]
     if not plan.seeks("label") or len(plan.values) < 3:
@@ -85,6 +87,10 @@ def _find_roles_at_the_edges(plan: Plan, archive_form: bool) -> None:
     verdicts = {edge: _is_label(edge, beside, plan) for edge, beside in edges.items()}
     sure = [edge for edge, verdict in verdicts.items() if verdict]
     doubtful = [edge for edge, verdict in verdicts.items() if verdict is None]
+    if titled:
+        sure, doubtful = [], sure if len(plan.table) >= 10 else []
+    elif not sure and doubtful == [first] and _like_an_archive_tsv(first):
+        sure = [first]
     if len(sure) == 1:
         plan.label = plan.take(sure[0])
     elif sure or doubtful:
@@ -93,6 +99,12 @@ def _find_roles_at_the_edges(plan: Plan, archive_form: bool) -> None:
             f"Column {column} holds only whole numbers ({', '.join(column.distinct[:4])}), which "
             f"may be labels or values. Set label_column to {column}, or to 'none'."
         )
+
+
+def _like_an_archive_tsv(first: Column) -> bool:
+    assert first.values is not None
+    small = (np.abs(first.values) <= len(first.distinct) + 10).all()
+    return bool(small) and first.at == 0 and not first.title and first.table.grid.delimiter == "\t"
 
 
 def _is_id(column: Column, plan: Plan) -> bool:
@@ -120,7 +132,7 @@ def _is_label(column: Column, beside: list[Column], plan: Plan) -> bool | None:
             return (
                 None if plain and np.isfinite(column.values).sum() > max(3, height / 2) else False
             )
-        return True if _could_be_classes(column) else None
+        return True if _could_be_classes(column) or (plain and 3 * count <= height) else None
     if np.isnan(column.values).any() or not _could_be_classes(column):
         return False
     typical = np.median(np.abs(neighbours[np.isfinite(neighbours)]))

@@ -1,4 +1,4 @@
-"""One sheet of an Excel or OpenDocument workbook as cells."""
+"""One sheet of an Excel workbook as cells."""
 
 import io
 import re
