@@ -310,3 +310,9 @@ def test_an_unnamed_time_is_no_channel():
     assert values(load(frame)) == X[:, None].tolist()
     jittered = table(["Reading time", *IDS[:5]], [0, 1.2, 1.9, 3.4, 4, 5.1], X)
     assert values(read(jittered)) == X.T[:, None].tolist()
+
+
+def test_without_times_an_empty_row_is_noted_and_an_empty_cell_is_a_gap():
+    data = read('kwh\n1.5\n\n2.5\n""\n4.5')
+    assert values(data) == [[[1.5, 2.5, 3.5, 4.5]]]
+    assert any("Empty rows" in note for note in data.notes)

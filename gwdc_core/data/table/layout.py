@@ -58,7 +58,7 @@ def _time_describes_rows(plan: Plan, names: list[Column]) -> bool:
             f"reading from each of {len(titles)} sources. Set layout to 'rows' for the first, or "
             "to 'columns' (or 'long') for the second."
         )
-    changes = np.count_nonzero(np.diff(plan.label.codes)) if plan.label else 0
+    changes = int(np.count_nonzero(np.diff(plan.label.codes))) if plan.label else 0
     return time.unique and 10 * changes > len(plan.table)
 
 

@@ -25,6 +25,8 @@ def read_tall(plan: Plan, layout: str, options: ReadOptions) -> Part:
     if times is None:
         within = combined([*plan.ids, plan.channel]) if plan.channel else groups
         position = pd.Series(groups).groupby(within).cumcount().to_numpy()
+        if table.row_number(-1) - table.row_number(0) >= len(table):
+            table.notes.append("Empty rows were skipped. For a missing reading, write NaN.")
     else:
         groups = _in_steady_order(plan, groups, times)
         position = places(groups, times, table.notes)
