@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gwdc_core.data import Dataset, load
     from gwdc_core.errors import UserError
-    from gwdc_core.imaging import enhance, to_images
+    from gwdc_core.imaging.transform import to_images
+    from gwdc_core.imaging.wavelet import enhance
     from gwdc_core.methods.dc import DC
     from gwdc_core.methods.detsec import DeTSEC
     from gwdc_core.methods.fusion import GWFusion
@@ -20,8 +21,8 @@ _MODULES = {
     "Dataset": "data",
     "load": "data",
     "UserError": "errors",
-    "enhance": "imaging",
-    "to_images": "imaging",
+    "enhance": "imaging.wavelet",
+    "to_images": "imaging.transform",
     "DC": "methods.dc",
     "DeTSEC": "methods.detsec",
     "GWFusion": "methods.fusion",

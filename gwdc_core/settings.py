@@ -11,7 +11,7 @@ from gwdc_core.errors import UserError
 
 @dataclass(frozen=True)
 class Setting:
-    """One value that a user may choose. With a default of None it may be left open."""
+    """One value that a user may choose. An optional one may be left open, as None."""
 
     name: str
     type: type
@@ -22,6 +22,7 @@ class Setting:
     high: float | None = None
     step: float | None = None
     choices: tuple[str, ...] = ()
+    optional: bool = False
 
     @property
     def allowed(self) -> str:
@@ -34,7 +35,7 @@ class Setting:
 
     def check(self, value: Any) -> Any:
         """Return the value as a plain Python object, or say what is wrong with it."""
-        if value is None and self.default is None:
+        if value is None and self.optional:
             return None
         if not self._accepts(value):
             raise UserError(f"{self.name} must be {self.allowed}; got {value!r}.")
@@ -77,8 +78,9 @@ def setting(
     choices: tuple[str, ...] = (),
     of: type | None = None,
 ) -> Any:
-    """A dataclass field that carries its declaration. `of` is the type if the default is None."""
-    declaration = Setting("", of or type(default), default, label, help, low, high, step, choices)
+    """A dataclass field that carries its declaration. Naming its type with `of` allows None."""
+    kind = of or type(default)
+    declaration = Setting("", kind, default, label, help, low, high, step, choices, of is not None)
     return field(default=default, metadata={"setting": declaration})
 
 
@@ -99,3 +101,8 @@ def values_of(instance: Any) -> dict[str, Any]:
 def pick(owner: Any, values: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the values that the dataclass declares, checked."""
     return {name: s.check(values[name]) for name, s in declared(owner).items() if name in values}
+
+
+def flag_of(name: str) -> str:
+    """A setting's command-line flag."""
+    return {"random_state": "--seed"}.get(name, "--" + name.replace("_", "-"))

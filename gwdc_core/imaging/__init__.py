@@ -1,0 +1,1 @@
+"""The four image transforms (`transform`), wavelet enhancement (`wavelet`) and their `options`."""

@@ -1,0 +1,44 @@
+"""A quick score of how well images separate the data, for tuning by eye."""
+
+import numpy as np
+import torch
+
+from gwdc_core.imaging.options import ImageSettings, WaveletSettings
+from gwdc_core.imaging.transform import to_images
+from gwdc_core.imaging.wavelet import enhance_batch
+from gwdc_core.methods.neighbours import nearest
+from gwdc_core.series import Series, n_channels, take
+from gwdc_core.settings import values_of
+
+_MOST_SERIES = 200
+_MOST_PIXELS = 2**21
+_NEIGHBOURS = 5
+
+
+class Separation:
+    """Scores wavelet settings on the images of a fixed sample of series.
+
+    With labels: the share of each image's five nearest images that are of its class. Without:
+    how much closer those five are than the average image, from 0 (no closer) to 1 (identical).
+    """
+
+    def __init__(self, series: Series, labels: np.ndarray | None, settings: ImageSettings) -> None:
+        pixels = n_channels(series) * settings.image_size**2
+        count = int(np.clip(_MOST_PIXELS // pixels, 12, _MOST_SERIES))
+        rows = np.random.default_rng(0).permutation(len(series))[:count]
+        own = values_of(settings)
+        kind, size = own.pop("image"), own.pop("image_size")
+        self.images = torch.from_numpy(to_images(take(series, rows), kind, size, **own))
+        self.labels = None if labels is None else labels[rows]
+
+    def __call__(self, settings: WaveletSettings) -> float:
+        """The score of the enhanced images, 0..1."""
+        flat = enhance_batch(self.images, settings).flatten(1).numpy()
+        found = nearest(flat, flat, own=np.arange(len(flat)), count=_NEIGHBOURS)
+        if self.labels is not None:
+            return float((self.labels[found] == self.labels[:, None]).mean())
+        centred = torch.from_numpy(flat - flat.mean(0))
+        distance = torch.cdist(centred, centred).numpy()
+        typical = distance.sum() / max(1, len(flat) * (len(flat) - 1))
+        near = np.take_along_axis(distance, found, 1).mean()
+        return float(np.clip(1 - near / typical, 0, 1)) if typical > 0 else 0.0

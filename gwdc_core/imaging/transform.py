@@ -1,0 +1,43 @@
+"""Turn batches of series into images of any kind."""
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gwdc_core.imaging.options import ImageSettings
+from gwdc_core.series import as_series, by_length, n_channels
+from gwdc_core.settings import values_of
+
+_CHUNK_PIXELS = 2**19  # what stays in a core's cache between the passes over it
+
+
+def images_per_chunk(size: int) -> int:
+    """How many images of this size to work on at once."""
+    return max(1, _CHUNK_PIXELS // size**2)
+
+
+def draw_batch(x: Tensor, settings: ImageSettings) -> Tensor:
+    """A tensor (..., length) to float32 images (..., size, size) on the same device."""
+    draw = import_module(f"gwdc_core.imaging.{settings.image}").draw
+    images: Tensor = draw(x.reshape(-1, x.shape[-1]), settings)
+    return images.view(*x.shape[:-1], *images.shape[1:])
+
+
+def to_images(series: Any, kind: str = "gadf", size: int = 64, **settings: Any) -> np.ndarray:
+    """Series to float32 images (n, channels, size, size) in grey levels 0..255.
+
+    `series` is (n, length), (n, channels, length) or a list of (channels, length). The kind's own
+    settings, such as `mtf_bins` or `rp_rate`, are those of `ImageSettings`.
+    """
+    chosen = ImageSettings(image=kind, image_size=size, **settings)
+    values_of(chosen)
+    series = as_series(series)
+    images = np.empty((len(series), n_channels(series), size, size), np.float32)
+    target = torch.from_numpy(images)
+    step = max(1, 2 * images_per_chunk(size) // n_channels(series))
+    for rows, block in by_length(series, step):
+        target[rows] = draw_batch(torch.from_numpy(block), chosen)
+    return images

@@ -1,0 +1,47 @@
+"""The two classic baselines, from scikit-learn and tslearn, on the common contract."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from gwdc_core.errors import UserError
+from gwdc_core.methods.base import Clusterer
+from gwdc_core.methods.progress import Reporter
+from gwdc_core.methods.readout import k_means
+from gwdc_core.resample import to_length, typical_length
+from gwdc_core.series import Series, scale
+
+_MOST_STEPS = 3000  # above the longest series of the UCR archive
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class KMeans(Clusterer):
+    """k-means on the scaled series, brought to their median length. They are the embedding."""
+
+    def _fit(self, series: Series, report: Reporter) -> np.ndarray:
+        self.state_["length"] = np.array(typical_length(series, _MOST_STEPS))
+        return self._embed(series)
+
+    def _embed(self, series: Series) -> np.ndarray:
+        return to_length(series, int(self.state_["length"])).reshape(len(series), -1)
+
+    def _partition(self, embedding: np.ndarray, neighbours: np.ndarray, k: int) -> np.ndarray:
+        return k_means(embedding, k, self._seed)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class KShape(KMeans):
+    """k-Shape (Paparrizos and Gravano, 2015), which always standardises each series."""
+
+    def _partition(self, embedding: np.ndarray, neighbours: np.ndarray, k: int) -> np.ndarray:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "h5py")  # tslearn's own file format is not used
+            from tslearn.clustering import KShape as Library
+
+        series = embedding.reshape(len(embedding), -1, int(self.state_["length"]))
+        standard = np.asarray(scale(series.astype(np.float64), "series")).swapaxes(1, 2)
+        clusters = Library(k, random_state=self._seed).fit(standard).labels_
+        if clusters is None:
+            raise UserError(f"k-Shape left a cluster empty in every attempt. Lower k from {k}.")
+        return clusters

@@ -1,0 +1,99 @@
+"""Series in, enhanced images out, a batch at a time: no full stack of images is ever held."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from gwdc_core.imaging.options import KINDS
+from gwdc_core.imaging.transform import draw_batch, images_per_chunk
+from gwdc_core.imaging.wavelet import enhance_batch
+from gwdc_core.methods.options import DCSettings, FusionSettings
+from gwdc_core.methods.training import evaluating
+from gwdc_core.resample import to_length, typical_length
+from gwdc_core.series import Series, by_length, n_channels
+
+MOST_CHANNELS = 6
+"""Series with more channels are imaged through this many principal components."""
+
+
+@dataclass(frozen=True)
+class Distortion:
+    """How strongly series are changed before imaging, to teach a network what to ignore."""
+
+    warp: float  # spread of the log speed of time
+    crop: float  # largest share of the series that is cut off
+    shift: float  # largest move, as a share of the length
+    noise: float  # largest noise level, relative to the series' spread
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """Distort each series of (batch, channels, length) in its own random way."""
+        batch, _, length = x.shape
+        kept, start, shift, noise = torch.rand(4, batch, 1, 1, device=x.device)
+        knots = self.warp * torch.randn(batch, 1, 6, device=x.device)
+        time = F.interpolate(knots, length, mode="linear", align_corners=True).exp().cumsum(2)
+        time = (time - time[..., :1]) / (time[..., -1:] - time[..., :1])
+        cut = self.crop * kept
+        time = time * (1 - cut) + cut * start + self.shift * (2 * shift - 1)
+        place = time.clamp(0, 1) * (length - 1)
+        below = place.long().clamp(max=length - 2)
+        index = below.expand_as(x)
+        warped = torch.lerp(x.gather(2, index), x.gather(2, index + 1), place - below)
+        return warped + self.noise * noise * x.std(2, keepdim=True) * torch.randn_like(x)
+
+
+def channel_mix(series: Series) -> np.ndarray:
+    """The matrix (image channels, channels) that keeps few channels, and condenses many."""
+    if n_channels(series) <= MOST_CHANNELS:
+        return np.eye(n_channels(series))
+    coarse = to_length(series, 32)
+    centred = (coarse - coarse.mean(2, keepdims=True)).swapaxes(0, 1).reshape(len(coarse[0]), -1)
+    return np.linalg.eigh(centred @ centred.T)[1].T[::-1][:MOST_CHANNELS].astype(np.float64)
+
+
+class ImageFeed:
+    """Draws and enhances images with the user's settings, on the device, in grey levels 0..1."""
+
+    def __init__(
+        self, settings: DCSettings | FusionSettings, mix: np.ndarray, device: torch.device
+    ) -> None:
+        self.settings, self.mix, self.device = settings, mix, device
+
+    def images(self, x: Tensor) -> Tensor:
+        """(batch, image channels, length) to (batch, image channels, size, size)."""
+        return enhance_batch(draw_batch(x, self.settings), self.settings).div_(255)
+
+    def training_series(self, series: Series) -> Tensor:
+        """The series as one tensor on the device, no longer than distorting them needs."""
+        size = self.settings.image_size
+        most = 4096 if KINDS[self.settings.image].uses_every_step else 2 * size
+        return self._to_device(to_length(series, max(size, typical_length(series, most))))
+
+    def images_of(self, block: np.ndarray) -> Tensor:
+        """The images of undistorted series (batch, channels, length)."""
+        return self.images(self._to_device(block))
+
+    def embed(self, series: Series, network: nn.Module) -> np.ndarray:
+        """Run the network over the images of all series."""
+        step = max(1, images_per_chunk(self.settings.image_size) // len(self.mix))
+        rows, parts = [], []
+        with evaluating(network):
+            for positions, block in by_length(series, step):
+                rows.append(np.arange(len(series))[positions])
+                parts.append(network(self.images_of(block)).cpu().numpy())
+        return np.concatenate(parts)[np.argsort(np.concatenate(rows))]
+
+    def saliency(self, one_series: np.ndarray, score: Callable[[Tensor], Tensor]) -> np.ndarray:
+        """How strongly each pixel (size, size) moves the score, smoothed and scaled to 0..1."""
+        image = self.images_of(one_series[None]).requires_grad_()
+        (gradient,) = torch.autograd.grad(score(image).sum(), image)
+        reach = max(1, self.settings.image_size // 24)
+        heat = gradient.abs().sum(1)
+        heat = F.avg_pool2d(heat, 2 * reach + 1, 1, reach, count_include_pad=False)[0]
+        return (heat / heat.max().clamp(min=1e-30)).cpu().numpy()
+
+    def _to_device(self, block: np.ndarray) -> Tensor:
+        return torch.tensor(self.mix @ block, dtype=torch.float32, device=self.device)

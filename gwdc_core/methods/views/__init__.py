@@ -1,0 +1,5 @@
+"""GW-Fusion's views. Each describes series by features; `condense` makes those comparable.
+
+A quick view is a module with two functions, on float32 series (n, channels, length):
+`fit(x, rng)` returns named arrays, and `features(x, **arrays)` returns (n, features).
+"""

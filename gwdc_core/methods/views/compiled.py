@@ -1,0 +1,46 @@
+"""Running the views' compiled loops on every core."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numba
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+"""Compiles on first use and keeps the result on disk."""
+
+_BLAS = ThreadpoolController().select(user_api="blas")
+
+
+def by_rows(loop: Callable[..., np.ndarray], x: np.ndarray, *arguments: Any) -> np.ndarray:
+    """`loop(x, *arguments)`, with the rows of x shared among as many threads as BLAS may use.
+
+    Plain threads are safe in a server and beside torch, which numba's own pool is not.
+    """
+    threads = min([len(x), *(library["num_threads"] for library in _BLAS.info())])
+    with ThreadPoolExecutor(threads) as pool:
+        parts = pool.map(lambda part: loop(part, *arguments), np.array_split(x, threads))
+        return np.concatenate(list(parts))
+
+
+def random_mixes(rng: np.random.Generator, count: int, channels: int) -> np.ndarray:
+    """Weights (count, channels) that each add up a few random channels, with random signs."""
+    if channels == 1:
+        return np.ones((count, 1), np.float32)
+    taken = (2 ** rng.uniform(0, np.log2(min(channels, 8) + 1), (count, 1))).astype(int)
+    order = rng.random((count, channels)).argsort(1)
+    return ((order < taken) * rng.choice([-1, 1], order.shape)).astype(np.float32)
+
+
+@compiled
+def mix_into(out: np.ndarray, series: np.ndarray, weights: np.ndarray) -> None:
+    """Write the weighted sum of the channels of (channels, length) to the start of `out`."""
+    for t in range(series.shape[1]):
+        out[t] = 0
+    for channel in range(len(weights)):
+        weight, values = weights[channel], series[channel]
+        if weight != 0:
+            for t in range(len(values)):
+                out[t] += weight * values[t]

@@ -1,0 +1,53 @@
+"""Scores for a clustering. Labels enter here and nowhere else."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score, silhouette_score
+
+_MOST_FOR_SILHOUETTE = 2000
+
+
+def class_codes(labels: np.ndarray, classes: dict[str, int]) -> np.ndarray:
+    """Each label's position among the classes."""
+    position = {name: code for code, name in enumerate(classes)}
+    return np.array([position[label] for label in labels.tolist()])
+
+
+def contingency(codes: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Counts (classes, clusters)."""
+    table = np.zeros((codes.max() + 1, clusters.max() + 1), np.int64)
+    np.add.at(table, (codes, clusters), 1)
+    return table
+
+
+def match_clusters(codes: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Each cluster's class under the best one-to-one pairing.
+
+    Clusters left over get the codes after the last class.
+    """
+    table = contingency(codes, clusters)
+    classes, paired = linear_sum_assignment(table, maximize=True)
+    matched = np.full(table.shape[1], -1)
+    matched[paired] = classes
+    matched[matched < 0] = len(table) + np.arange((matched < 0).sum())
+    return matched
+
+
+def score(labels: np.ndarray | None, clusters: np.ndarray) -> dict[str, float | None]:
+    """NMI (arithmetic normalisation), ARI and accuracy; None for each if there are no labels."""
+    if labels is None:
+        return {"nmi": None, "ari": None, "acc": None}
+    codes = np.unique(labels, return_inverse=True)[1]
+    return {
+        "nmi": float(normalized_mutual_info_score(codes, clusters)),
+        "ari": float(adjusted_rand_score(codes, clusters)),
+        "acc": float((match_clusters(codes, clusters)[clusters] == codes).mean()),
+    }
+
+
+def silhouette(embedding: np.ndarray, clusters: np.ndarray) -> float | None:
+    """The mean silhouette of up to 2,000 series, or None where it is not defined."""
+    rows = np.random.default_rng(0).permutation(len(clusters))[:_MOST_FOR_SILHOUETTE]
+    if not 1 < len(np.unique(clusters[rows])) < len(rows):
+        return None
+    return float(silhouette_score(embedding[rows], clusters[rows]))

@@ -1,0 +1,68 @@
+"""A worker process, and the messages that pass over its pipes."""
+
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from gwdc_core.runs.codec import pack, unpack
+
+
+def send(pipe: IO[bytes], message: dict[str, Any]) -> None:
+    """Write one message, after its length."""
+    packed = pack(message)
+    pipe.write(len(packed).to_bytes(8))
+    pipe.write(packed)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> dict[str, Any]:
+    """Read one message. Raises EOFError if the other end has gone."""
+    size = int.from_bytes(pipe.read(8))
+    packed = pipe.read(size)
+    if not size or len(packed) < size:
+        raise EOFError
+    return unpack(packed)
+
+
+class Worker:
+    """A `gwdc_core.runs.worker` process. It exits when this process does, however that ends.
+
+    It is a plain subprocess: multiprocessing would pickle, and rerun the page that started it.
+    """
+
+    def __init__(self, role: str) -> None:
+        checkout = str(Path(__file__).parents[2])
+        paths = os.pathsep.join(filter(None, (checkout, os.environ.get("PYTHONPATH"))))
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "gwdc_core.runs.worker", role],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": paths},
+            start_new_session=True,  # Ctrl-C is for the server, which then closes the pipe
+        )
+        self._sending = threading.Lock()
+
+    @property
+    def alive(self) -> bool:
+        """Whether the process is still running."""
+        return self.process.poll() is None
+
+    def send(self, message: dict[str, Any]) -> None:
+        """Send a message. If the worker has died, the next `receive` says so."""
+        assert self.process.stdin
+        with self._sending, suppress(OSError, ValueError):
+            send(self.process.stdin, message)
+
+    def receive(self) -> dict[str, Any]:
+        """Wait for the next message. Raises EOFError if the worker has died."""
+        assert self.process.stdout
+        return receive(self.process.stdout)
+
+    def kill(self) -> None:
+        """End the process now."""
+        self.process.kill()
+        self.process.wait()

@@ -1,0 +1,84 @@
+"""Results as text: CSV that spreadsheets will not execute, and code that repeats a run."""
+
+import csv
+import io
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from gwdc_core.data.dataset import Dataset
+from gwdc_core.methods.options import METHODS
+from gwdc_core.runs.run import Run
+from gwdc_core.settings import declared, flag_of
+
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+
+def inert(value: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    if not isinstance(value, str) or _NUMBER.fullmatch(value):
+        return value
+    risky = value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r"))
+    return f"'{value}" if risky else value
+
+
+def to_csv(columns: Mapping[str, Iterable[Any]]) -> str:
+    """A table with a header, every cell inert."""
+    text = io.StringIO()
+    rows = [tuple(columns), *zip(*columns.values(), strict=True)]
+    csv.writer(text).writerows([inert(cell) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def assignments(data: Dataset, clusters: np.ndarray) -> dict[str, np.ndarray]:
+    """The columns id, label and cluster, in input order."""
+    labels = np.full(data.n_series, "") if data.labels is None else data.labels
+    return {"id": data.ids, "label": labels, "cluster": clusters}
+
+
+def changed_settings(run: Run) -> dict[str, Any]:
+    """The run's k and seed, and whatever else differs from the defaults."""
+    settings = run.summary.settings
+    return {
+        name: settings[name]
+        for name, item in declared(METHODS[run.summary.method].settings).items()
+        if settings.get(name, item.default) != item.default or name == "random_state"
+    }
+
+
+def _sources(data: Dataset) -> list[str]:
+    """Uploads are known by their file names alone."""
+    uploaded = data.origin == "file" and not set(data.source) & set("/\\")
+    return data.source.split(", ") if uploaded else [data.source]
+
+
+def python_snippet(run: Run, k: int) -> str:
+    """A script that leaves the run's clusters, cut at k, in `clusters`."""
+    module, name = METHODS[run.summary.method].estimator.split(".")
+    sources = _sources(run.data)
+    source = [repr(sources if len(sources) > 1 else sources[0])]
+    options = [f"{key}={value!r}" for key, value in run.data.options.items()]
+    settings = "".join(f"    {key}={value!r},\n" for key, value in changed_settings(run).items())
+    imports = f"from gwdc_core import {name}, load"
+    if module == "baselines":
+        imports = f"from gwdc_core import load\nfrom gwdc_core.methods.baselines import {name}"
+    clusters = "labels_" if k == run.summary.n_clusters else f"recluster({k})"
+    return (
+        f"{imports}\n\ndata = load({', '.join(source + options)})\n"
+        f"model = {name}(\n{settings}).fit(data.series)\nclusters = model.{clusters}\n"
+    )
+
+
+def command_line(run: Run, k: int) -> str:
+    """The same as one line for a POSIX shell."""
+    values = run.data.options | changed_settings(run)
+    values.setdefault("n_clusters", "auto")
+    if k != run.summary.n_clusters:
+        values["recluster"] = k
+    flags = [f"{flag_of(name)}={value}" for name, value in values.items()]
+    sources = [f"./{s}" if s.startswith("-") else s for s in _sources(run.data)]
+    words = ["gwdc", "cluster", *sources, f"--method={run.summary.method}", *flags]
+    return shlex.join([*words, "--out=clusters.csv"])

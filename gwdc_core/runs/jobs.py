@@ -1,0 +1,227 @@
+"""The training queue: bounded, fair between owners, and served by one warm worker."""
+
+import itertools
+import json
+import threading
+import time
+from collections import Counter, deque
+from dataclasses import asdict, dataclass, field
+
+from cachetools import LRUCache
+
+from gwdc_core.data.dataset import Dataset
+from gwdc_core.errors import UserError
+from gwdc_core.runs.channel import Worker
+from gwdc_core.runs.run import Frame, History, Request, data_to_tree
+from gwdc_core.runs.store import NotSavedError, RunStore
+
+MOST_PER_OWNER = 10
+MOST_WAITING = 120
+_MOST_QUEUED_VALUES = 2**28
+_PUBLIC = ("generated", "bundled", "archive")
+_GRACE_SECONDS = 0.7
+_DIED = (
+    "Training ended because its process was killed or crashed, often for lack of memory. "
+    "Saved runs are safe. Start again, perhaps with fewer series or a smaller image size."
+)
+
+
+@dataclass(eq=False)
+class Job:
+    """One owner's order. `state` is "waiting", "running", "done", "failed" or "cancelled"."""
+
+    store: RunStore
+    request: Request
+    data: Dataset | None  # let go of once the job has ended
+    data_name: str
+    data_digest: str
+    key: str
+    id: int = field(default_factory=itertools.count(1).__next__)
+    state: str = "waiting"
+    stage: str = "Starting"
+    fraction: float = 0.0
+    history: History = field(default_factory=History)
+    seconds_left: float | None = None
+    stopping: bool = False
+    run_id: str | None = None
+    message: str = ""
+
+    @property
+    def active(self) -> bool:
+        """Whether it is waiting or running."""
+        return self.state in ("waiting", "running")
+
+
+class Jobs:
+    """Runs jobs one at a time. Owners take turns, and identical public jobs are computed once."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._active: list[Job] = []
+        self._ended: deque[Job] = deque(maxlen=500)
+        self._last_turn: dict[str, float] = {}
+        self._results: LRUCache[str, bytes] = LRUCache(2**28, getsizeof=len)
+        self._closed = False
+        self.worker = Worker("train")
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def submit(self, owner: str, requests: list[Request], data: Dataset) -> list[Job]:
+        """Queue all of the requests, or none."""
+        store = RunStore(owner)
+        store.check_room()
+        with self._changed:
+            if len(self.active(owner)) + len(requests) > MOST_PER_OWNER:
+                raise UserError(f"You can have {MOST_PER_OWNER} jobs at once. Wait, or stop some.")
+            held = {j.data_digest: j.data for j in self._active if j.data}.values()
+            values = sum(int(d.lengths.sum()) * d.n_channels for d in held)
+            if len(self._active) + len(requests) > MOST_WAITING or values > _MOST_QUEUED_VALUES:
+                raise UserError("The queue is full. Try again in a minute.")
+            jobs = []
+            for request in requests:
+                audience = "" if data.origin in _PUBLIC else owner
+                key = json.dumps([audience, data.digest, data.source, asdict(request)])
+                jobs.append(Job(store, request, data, data.name, data.digest, key))
+            self._active += jobs
+            known = [(job, self._results[job.key]) for job in jobs if job.key in self._results]
+            for job, _ in known:
+                job.state = "running"
+            self._changed.notify()
+        for job, packed in known:
+            self._deliver(job, packed)
+        return jobs
+
+    def active(self, owner: str) -> list[Job]:
+        """The owner's unfinished jobs, in order."""
+        with self._changed:
+            return [job for job in self._active if job.store.owner == owner]
+
+    def ended(self, owner: str) -> list[Job]:
+        """The owner's recently ended jobs, oldest first."""
+        with self._changed:
+            return [job for job in self._ended if job.store.owner == owner]
+
+    def place(self, job: Job) -> int:
+        """1 if the job is the next to start, 2 if the one after, and so on."""
+        with self._changed:
+            keys = list(dict.fromkeys(waiting.key for waiting in self._line()))
+        return keys.index(job.key) + 1 if job.key in keys else 1
+
+    def stop(self, owner: str, job_id: int) -> None:
+        """Stop one of the owner's jobs. One that has begun to train keeps its result so far."""
+        with self._changed:
+            job = next((job for job in self.active(owner) if job.id == job_id), None)
+            if job is None or job.stopping:
+                return
+            if job.state == "waiting" or len(self._followers(job.key)) > 1:
+                self._end(job, "cancelled")
+                return
+            job.stopping = True
+        self.worker.send({"stop": True})
+        timer = threading.Timer(_GRACE_SECONDS, self._abandon, [job])
+        timer.daemon = True
+        timer.start()
+
+    def close(self) -> None:
+        """End the worker and the queue."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self.worker.kill()
+        self._thread.join()
+
+    def _abandon(self, job: Job) -> None:
+        """Kill a worker that cannot be interrupted and has nothing yet that is worth keeping."""
+        with self._changed:
+            if job.active and not (job.history.losses or job.history.frames):
+                self._end(job, "cancelled")
+                self.worker.kill()
+
+    def _line(self) -> list[Job]:
+        """Waiting jobs in their turn: everyone's first, longest unserved first, then seconds."""
+        ahead: Counter[str] = Counter()
+        turns = []
+        for job in self._active:
+            if job.state == "waiting":
+                owner = job.store.owner
+                turns.append(((ahead[owner], self._last_turn.get(owner, 0.0), job.id), job))
+                ahead[owner] += 1
+        return [job for _, job in sorted(turns, key=lambda turn: turn[0])]
+
+    def _followers(self, key: str) -> list[Job]:
+        """The jobs served by the work in hand. Identical waiting ones join, unless it is ending."""
+        with self._changed:
+            same = [job for job in self._active if job.key == key]
+            if not any(job.stopping for job in same):
+                for job in same:
+                    job.state = "running"
+            return [job for job in same if job.state == "running"]
+
+    def _serve(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._closed or self._line())
+                if self._closed:
+                    return
+                job = self._line()[0]
+                self._last_turn[job.store.owner] = time.monotonic()
+                if not self.worker.alive:
+                    self.worker = Worker("train")
+                assert job.data
+                task = {"request": asdict(job.request), "data": data_to_tree(job.data)}
+                self._followers(job.key)
+            self.worker.send(task)
+            if job.stopping:  # asked for before the worker had the task
+                self.worker.send({"stop": True})
+            self._follow(job.key)
+
+    def _follow(self, key: str) -> None:
+        """Pass on the worker's progress, and then its result."""
+        frames: list[Frame] = []
+        pace: deque[tuple[float, float]] = deque(maxlen=60)
+        try:
+            while "stage" in (message := self.worker.receive()):
+                frames = frames + [Frame(**frame) for frame in message["frames"]]
+                if message["losses"]:
+                    pace.append((time.monotonic(), message["fraction"]))
+                for job in self._followers(key):
+                    job.stage, job.fraction = message["stage"], message["fraction"]
+                    job.history = History(message["losses"], frames)
+                    job.seconds_left = _seconds_left(pace)
+        except EOFError:
+            self.worker.kill()
+            message = {"error": _DIED}
+        with self._changed:
+            jobs = [job for job in self._active if job.key == key and job.state == "running"]
+            packed = message["result"].tobytes() if "result" in message else b""
+            whole = not any(job.stopping for job in jobs) and bool(jobs)
+            if packed and whole and len(packed) < self._results.maxsize:
+                self._results[key] = packed
+                jobs = self._followers(key)
+        for job in jobs:
+            if packed:
+                self._deliver(job, packed)
+            else:
+                self._end(job, "failed", message["error"])
+
+    def _deliver(self, job: Job, packed: bytes) -> None:
+        try:
+            job.run_id = job.store.save(packed)
+            self._end(job, "done")
+        except NotSavedError as error:
+            job.run_id = error.run_id
+            self._end(job, "done", str(error))
+
+    def _end(self, job: Job, state: str, message: str = "") -> None:
+        with self._changed:
+            if job.active:
+                job.state, job.message, job.data, job.history = state, message, None, History()
+                self._active.remove(job)
+                self._ended.append(job)
+
+
+def _seconds_left(pace: deque[tuple[float, float]]) -> float | None:
+    if len(pace) < 3:
+        return None
+    (then, before), (now, done) = pace[0], pace[-1]
+    return (now - then) * (1 - done) / (done - before) if done > before else None

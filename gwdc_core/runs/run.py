@@ -1,0 +1,156 @@
+"""A finished run, and its stored form."""
+
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gwdc_core.data.dataset import Dataset
+from gwdc_core.errors import UserError
+from gwdc_core.imaging.options import KINDS
+from gwdc_core.methods.options import METHODS
+from gwdc_core.settings import pick, values_of
+
+if TYPE_CHECKING:
+    from gwdc_core.methods.base import Clusterer
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to run. `tuned_on_labels` marks settings that were picked by a score using labels."""
+
+    method: str
+    settings: dict[str, Any]
+    tuned_on_labels: bool = False
+
+    @classmethod
+    def of(
+        cls, method: str, values: dict[str, Any], data: Dataset, tuned_on_labels: bool = False
+    ) -> "Request":
+        """The method's own settings among the values, with defaults for the rest.
+
+        Unless the values name it, k is the number of classes, or else left to be suggested.
+        """
+        owner = METHODS[method].settings
+        known = len(data.classes or ()) or None
+        settings = values_of(owner(**pick(owner, {"n_clusters": known} | values)))
+        return cls(method, settings, tuned_on_labels and cls(method, settings).uses_images)
+
+    @property
+    def uses_images(self) -> bool:
+        """Whether the image and wavelet settings matter to this run."""
+        quick = self.method == "fusion" and self.settings["effort"] == "fast"
+        return "image" in self.settings and self.settings.get("image_view", True) and not quick
+
+    @property
+    def title(self) -> str:
+        """Such as "DC, GADF" or "GW-Fusion, fast"."""
+        settings, parts = self.settings, [METHODS[self.method].title]
+        if settings.get("effort", "balanced") != "balanced":
+            parts.append(settings["effort"])
+        if settings.get("preset") == "paper":
+            parts.append("paper")
+        if self.uses_images:
+            plain = settings["low_gain"] == settings["high_gain"] == 1
+            parts.append(KINDS[settings["image"]].title + (" unenhanced" if plain else ""))
+        return ", ".join(parts)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A moment of training: a sample of the series on a steady 2-D projection."""
+
+    fraction: float
+    stage: str
+    rows: np.ndarray
+    points: np.ndarray
+    clusters: np.ndarray
+    scores: dict[str, float | None]
+    example: np.ndarray | None
+
+
+@dataclass
+class History:
+    """How training went. Each loss is a list of [fraction done, value]."""
+
+    losses: dict[str, list[list[float]]] = field(default_factory=dict)
+    frames: list[Frame] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a list of runs shows. It can be read without the arrays."""
+
+    name: str
+    created: str
+    method: str
+    settings: dict[str, Any]
+    tuned_on_labels: bool
+    data_name: str
+    data_digest: str
+    n_clusters: int
+    scores: dict[str, float | None]
+    seconds: float
+    stopped: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A fitted model with its own copy of the data, so it never depends on the source again."""
+
+    summary: Summary
+    data: Dataset
+    model: "Clusterer"
+    history: History
+
+
+def data_to_tree(data: Dataset) -> dict[str, Any]:
+    """A data set as plain values and arrays. Series of unequal lengths are joined end to end."""
+    ragged = isinstance(data.series, list)
+    return {
+        "values": np.concatenate(data.series, axis=1) if ragged else data.series,
+        "lengths": data.lengths,
+        "labels": None if data.labels is None else data.labels.tolist(),
+        "ids": data.ids.tolist(),
+        **{key: getattr(data, key) for key in ("name", "notes", "origin", "source", "options")},
+    }
+
+
+def data_from_tree(tree: dict[str, Any]) -> Dataset:
+    """The reverse of `data_to_tree`."""
+    values, ends = tree["values"], np.cumsum(tree["lengths"])
+    return Dataset(
+        series=values if values.ndim == 3 else np.split(values, ends[:-1], axis=1),
+        labels=None if tree["labels"] is None else np.array(tree["labels"]),
+        ids=np.array(tree["ids"]),
+        notes=tuple(tree["notes"]),
+        **{key: tree[key] for key in ("name", "origin", "source", "options")},
+    )
+
+
+def run_to_tree(run: Run) -> dict[str, Any]:
+    """A run as plain values and arrays."""
+    return {
+        "format": FORMAT,
+        "summary": asdict(run.summary),
+        "data": data_to_tree(run.data),
+        "model": run.model.to_arrays(),
+        "history": asdict(run.history),
+    }
+
+
+def summary_from_tree(tree: dict[str, Any]) -> Summary:
+    """The summary of a stored run, if this version can read it."""
+    if tree["format"] > FORMAT or tree["summary"]["method"] not in METHODS:
+        raise UserError("It was saved by a newer version of GW-DC Studio. Upgrade to open it.")
+    return Summary(**tree["summary"])
+
+
+def run_from_tree(tree: dict[str, Any]) -> Run:
+    """The reverse of `run_to_tree`."""
+    summary = summary_from_tree(tree)
+    model = METHODS[summary.method].build(summary.settings).restore(tree["model"])
+    history = History(tree["history"]["losses"], [Frame(**f) for f in tree["history"]["frames"]])
+    return Run(summary, data_from_tree(tree["data"]), model, history)

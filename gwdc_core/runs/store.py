@@ -1,0 +1,181 @@
+"""Saved runs: one file each, written atomically, in one folder per owner."""
+
+import hashlib
+import os
+import re
+import secrets
+import threading
+import time
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+from cachetools import LRUCache
+
+from gwdc_core.errors import UserError
+from gwdc_core.home import home
+from gwdc_core.runs.codec import pack, unpack
+from gwdc_core.runs.run import Run, Summary, run_from_tree, summary_from_tree
+
+LOCAL = "local"
+"""The owner of runs made by the command line, and by the app when it is not shared."""
+VISITOR_BYTES = 2**29
+ALL_VISITORS_BYTES = 20 * 2**30
+MOST_NAME_LENGTH = 80
+_ABANDONED_SECONDS = 3600
+
+# Runs that the disk would not take stay usable here for as long as the process lives.
+_unsaved: LRUCache[Path, bytes] = LRUCache(2**31, getsizeof=len)
+_unsaved_lock = threading.Lock()
+
+
+class NotSavedError(UserError):
+    """The run exists under `run_id`, but only in memory."""
+
+    def __init__(self, run_id: str, cause: OSError) -> None:
+        super().__init__(
+            f"The run finished but could not be saved ({cause.strerror}), so it will be lost on "
+            "exit. Free some disk space, or set GWDC_HOME to a folder that you can write to."
+        )
+        self.run_id = run_id
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    """Turn each way in which a file can be wrong into one message."""
+    try:
+        yield
+    except UserError:
+        raise
+    except FileNotFoundError as error:
+        raise UserError("It no longer exists.") from error
+    except (
+        *(OSError, EOFError, zipfile.BadZipFile, RuntimeError),
+        *(ValueError, LookupError, TypeError),
+    ) as error:
+        raise UserError("Its file is damaged. Delete it, and train again.") from error
+
+
+@lru_cache(maxsize=4096)
+def _summary(path: Path, changed: int, size: int) -> Summary:
+    return summary_from_tree(unpack(path, arrays=False))
+
+
+def _bytes_in(folder: Path) -> int:
+    total = 0
+    for path in folder.rglob("*.npz"):
+        with suppress(FileNotFoundError):  # deleted since it was listed
+            total += path.stat().st_size
+    return total
+
+
+class RunStore:
+    """One owner's runs. Nothing here deletes a run except `delete`."""
+
+    def __init__(self, owner: str = LOCAL) -> None:
+        self.owner = owner
+        self.folder = home() / "runs"
+        if owner != LOCAL:
+            self.folder = home() / "visitors" / hashlib.sha256(owner.encode()).hexdigest()[:32]
+
+    def check_room(self) -> None:
+        """Refuse more work from a visitor whose share of the disk is used up."""
+        if self.owner == LOCAL:
+            return
+        if _bytes_in(self.folder) > VISITOR_BYTES:
+            raise UserError("Your saved runs fill your share of the disk. Delete some in Compare.")
+        if _bytes_in(self.folder.parent) > ALL_VISITORS_BYTES:
+            raise UserError("This server's space for runs is full. Delete some, or tell its host.")
+
+    def save(self, packed: bytes) -> str:
+        """Store a packed run, and return its id."""
+        run_id = time.strftime("%Y%m%d-%H%M%S-") + secrets.token_hex(4)
+        try:
+            self._write(run_id, packed)
+        except OSError as error:
+            with _unsaved_lock:
+                _unsaved[self._path(run_id)] = packed
+            raise NotSavedError(run_id, error) from error
+        return run_id
+
+    def summaries(self) -> tuple[dict[str, Summary], dict[str, str]]:
+        """The readable runs by id, newest first, and for every other file what is wrong."""
+        with _unsaved_lock:
+            paths = [path for path in _unsaved if path.parent == self.folder]
+        found, faults = {}, {}
+        for path in [*paths, *self.folder.glob("*.npz")]:
+            try:
+                found[path.stem] = self.summary(path.stem)
+            except UserError as error:
+                faults[path.stem] = str(error)
+        return dict(sorted(found.items(), key=lambda item: item[1].created, reverse=True)), faults
+
+    def summary(self, run_id: str) -> Summary:
+        """One run's summary."""
+        with _reading():
+            source = self._source(run_id)
+            if isinstance(source, bytes):
+                return summary_from_tree(unpack(source, arrays=False))
+            status = source.stat()
+            return _summary(source, status.st_mtime_ns, status.st_size)
+
+    def load(self, run_id: str) -> Run:
+        """A whole run, with its data and model."""
+        self.summary(run_id)
+        with _reading():
+            return run_from_tree(unpack(self._source(run_id)))
+
+    def rename(self, run_id: str, name: str) -> None:
+        """Give a run another name."""
+        name = " ".join(name.split())
+        if not 0 < len(name) <= MOST_NAME_LENGTH:
+            raise UserError(f"A run's name must have 1 to {MOST_NAME_LENGTH} characters.")
+        self.summary(run_id)
+        with _reading():
+            tree = unpack(self._source(run_id))
+        tree["summary"]["name"] = name
+        try:
+            self._write(run_id, pack(tree))
+        except OSError as error:
+            raise UserError(f"The run could not be renamed ({error.strerror}).") from error
+
+    def delete(self, run_id: str) -> None:
+        """Remove a run, readable or not."""
+        if self._forget(run_id):
+            return
+        try:
+            self._path(run_id).unlink(missing_ok=True)
+        except OSError as error:
+            raise UserError(f"The run could not be deleted ({error.strerror}).") from error
+
+    def _path(self, run_id: str) -> Path:
+        if not re.fullmatch(r"[\w ()-][\w ().-]{0,99}", run_id):
+            raise UserError("There is no such run.")
+        return self.folder / f"{run_id}.npz"
+
+    def _source(self, run_id: str) -> bytes | Path:
+        with _unsaved_lock:
+            return _unsaved.get(self._path(run_id), self._path(run_id))
+
+    def _forget(self, run_id: str) -> bool:
+        with _unsaved_lock:
+            return _unsaved.pop(self._path(run_id), None) is not None
+
+    def _write(self, run_id: str, packed: bytes) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for left in self.folder.glob("*.part"):  # from a process killed while it saved
+            with suppress(OSError):
+                if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                    left.unlink()
+        partial = self.folder / f"{secrets.token_hex(8)}.part"
+        try:
+            with partial.open("wb") as file:
+                file.write(packed)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(self._path(run_id))
+        finally:
+            partial.unlink(missing_ok=True)
+        self._forget(run_id)
