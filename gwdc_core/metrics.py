@@ -7,12 +7,6 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score, s
 _MOST_FOR_SILHOUETTE = 2000
 
 
-def class_codes(labels: np.ndarray, classes: dict[str, int]) -> np.ndarray:
-    """Each label's position among the classes."""
-    position = {name: code for code, name in enumerate(classes)}
-    return np.array([position[label] for label in labels.tolist()])
-
-
 def contingency(codes: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """Counts (classes, clusters)."""
     table = np.zeros((codes.max() + 1, clusters.max() + 1), np.int64)

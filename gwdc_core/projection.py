@@ -4,8 +4,6 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes
-from sklearn.utils.extmath import randomized_svd
 
 from gwdc_core.methods.neighbours import N_NEIGHBOURS, rank_weights
 from gwdc_core.settings import setting
@@ -31,6 +29,8 @@ class ProjectionSettings:
 
 def pca(embedding: np.ndarray) -> np.ndarray:
     """The first two principal components (n, 2), scaled together to a spread of 1."""
+    from sklearn.utils.extmath import randomized_svd  # slow to import, and pages start without it
+
     centred = embedding - embedding.mean(0)
     centred /= max(np.abs(centred).max(), 1e-30)
     u, s, _ = randomized_svd(centred, 2, n_iter=3, random_state=0)
@@ -42,7 +42,10 @@ def pca(embedding: np.ndarray) -> np.ndarray:
 def steady_pca(embedding: np.ndarray, previous: np.ndarray | None) -> np.ndarray:
     """PCA, turned to lie as close as it can to the previous picture of the same series."""
     points = pca(embedding)
-    return points if previous is None else points @ orthogonal_procrustes(points, previous)[0]
+    if previous is None:
+        return points
+    left, _, right = np.linalg.svd(points.T @ previous)
+    return points @ left @ right
 
 
 def umap_layout(

@@ -15,7 +15,7 @@ _SHAPES = "series must be (n, length), (n, channels, length) or a list of (chann
 
 def as_series(data: Any) -> Series:
     """Check what a caller passed, and return it as finite float64 `Series`."""
-    ragged = isinstance(data, list | tuple) or getattr(data, "dtype", None) == object
+    ragged = isinstance(data, list | tuple) or getattr(data, "dtype", None) == np.dtype(object)
     try:
         if ragged:
             items = [np.atleast_2d(np.asarray(item, np.float64)) for item in data]

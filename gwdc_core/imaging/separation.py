@@ -4,11 +4,10 @@ import numpy as np
 import torch
 
 from gwdc_core.imaging.options import ImageSettings, WaveletSettings
-from gwdc_core.imaging.transform import to_images
+from gwdc_core.imaging.transform import draw_series
 from gwdc_core.imaging.wavelet import enhance_batch
 from gwdc_core.methods.neighbours import nearest
-from gwdc_core.series import Series, n_channels, take
-from gwdc_core.settings import values_of
+from gwdc_core.series import Series
 
 _MOST_SERIES = 200
 _MOST_PIXELS = 2**21
@@ -23,13 +22,14 @@ class Separation:
     """
 
     def __init__(self, series: Series, labels: np.ndarray | None, settings: ImageSettings) -> None:
-        pixels = n_channels(series) * settings.image_size**2
-        count = int(np.clip(_MOST_PIXELS // pixels, 12, _MOST_SERIES))
-        rows = np.random.default_rng(0).permutation(len(series))[:count]
-        own = values_of(settings)
-        kind, size = own.pop("image"), own.pop("image_size")
-        self.images = torch.from_numpy(to_images(take(series, rows), kind, size, **own))
-        self.labels = None if labels is None else labels[rows]
+        self.images = torch.from_numpy(draw_series(series, settings))
+        self.labels = labels
+
+    @staticmethod
+    def sample(n: int, channels: int, settings: ImageSettings) -> np.ndarray:
+        """The positions of as many of n series as can be scored in a moment."""
+        count = np.clip(_MOST_PIXELS // (channels * settings.image_size**2), 12, _MOST_SERIES)
+        return np.random.default_rng(0).permutation(n)[:count]
 
     def __call__(self, settings: WaveletSettings) -> float:
         """The score of the enhanced images, 0..1."""

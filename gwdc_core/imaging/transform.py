@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from gwdc_core.imaging.options import ImageSettings
-from gwdc_core.series import as_series, by_length, n_channels
+from gwdc_core.series import Series, as_series, by_length, n_channels
 from gwdc_core.settings import values_of
 
 _CHUNK_PIXELS = 2**19  # what stays in a core's cache between the passes over it
@@ -26,6 +26,17 @@ def draw_batch(x: Tensor, settings: ImageSettings) -> Tensor:
     return images.view(*x.shape[:-1], *images.shape[1:])
 
 
+def draw_series(series: Series, settings: ImageSettings) -> np.ndarray:
+    """Checked series to float32 images (n, channels, size, size)."""
+    size = settings.image_size
+    images = np.empty((len(series), n_channels(series), size, size), np.float32)
+    target = torch.from_numpy(images)
+    step = max(1, 2 * images_per_chunk(size) // n_channels(series))
+    for rows, block in by_length(series, step):
+        target[rows] = draw_batch(torch.from_numpy(block), settings)
+    return images
+
+
 def to_images(series: Any, kind: str = "gadf", size: int = 64, **settings: Any) -> np.ndarray:
     """Series to float32 images (n, channels, size, size) in grey levels 0..255.
 
@@ -34,10 +45,4 @@ def to_images(series: Any, kind: str = "gadf", size: int = 64, **settings: Any) 
     """
     chosen = ImageSettings(image=kind, image_size=size, **settings)
     values_of(chosen)
-    series = as_series(series)
-    images = np.empty((len(series), n_channels(series), size, size), np.float32)
-    target = torch.from_numpy(images)
-    step = max(1, 2 * images_per_chunk(size) // n_channels(series))
-    for rows, block in by_length(series, step):
-        target[rows] = draw_batch(torch.from_numpy(block), chosen)
-    return images
+    return draw_series(as_series(series), chosen)

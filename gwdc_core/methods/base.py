@@ -202,7 +202,7 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator, ClusterSettings):
         return anchors, nearest(embedding, embedding[anchors], self.views_, own)
 
     def _join(self, embedding: np.ndarray, neighbours: np.ndarray, found: np.ndarray) -> np.ndarray:
-        """The cluster that an identical anchor has, or else the one that the neighbours vote for."""
+        """An identical anchor's cluster, or else the one that the neighbours vote for."""
         offset = embedding - self.embedding_[self.anchors_[neighbours[:, 0]]]
         identical = np.abs(offset).max(1) <= 10 * self._tolerance(self.embedding_)
         return np.where(identical, found[neighbours[:, 0]], _votes(neighbours, found).argmax(1))

@@ -32,7 +32,7 @@ from gwdc_core.methods.two_stage import TwoStageClusterer
 from gwdc_core.series import Series, take
 
 _STAGES = {
-    "quick": (Stage("Pre-training", 400, 32, 1e-2), Stage("Refining", 60, 32, 1e-3)),
+    "quick": (Stage("Pre-training", 400, 32, 1e-2), Stage("Refining", 100, 32, 3e-3)),
     "paper": (
         Stage("Pre-training", 300, 64, 1e-3, anneal=False),
         Stage("Refining", 100, 64, 1e-3, anneal=False),
@@ -164,7 +164,7 @@ class DC(TwoStageClusterer, DCSettings):
                 target = F.one_hot(torch.tensor(start).long(), len(centres)).to(x)
                 # Fixed statistics keep each batch's embedding the same as the one the target saw.
                 network.eval()
-                refresh = max(20, len(x) // second.batch_size)
+                refresh = max(40, len(x) // second.batch_size)
 
                 def clustering(step: int, rows: Tensor) -> dict[str, Tensor]:
                     # A graph's clusters need not be round, so they are the first target.

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from gwdc_core.imaging.options import ImageSettings, WaveletSettings
-from gwdc_core.settings import pick, setting
+from gwdc_core.settings import Setting, declared, pick, setting
 
 if TYPE_CHECKING:
     from gwdc_core.methods.base import Clusterer
@@ -146,3 +146,8 @@ METHODS = {
         "baselines.KShape",
     ),
 }
+
+
+def all_settings() -> dict[str, Setting]:
+    """Every setting that some method takes, by name."""
+    return {k: v for method in METHODS.values() for k, v in declared(method.settings).items()}

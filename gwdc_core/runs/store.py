@@ -1,7 +1,6 @@
 """Saved runs: one file each, written atomically, in one folder per owner."""
 
 import hashlib
-import os
 import re
 import secrets
 import threading
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from cachetools import LRUCache
 
+from gwdc_core.atomic import PARTIAL, write_atomically
 from gwdc_core.errors import UserError
 from gwdc_core.home import home
 from gwdc_core.runs.codec import pack, unpack
@@ -164,18 +164,9 @@ class RunStore:
             return _unsaved.pop(self._path(run_id), None) is not None
 
     def _write(self, run_id: str, packed: bytes) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        for left in self.folder.glob("*.part"):  # from a process killed while it saved
+        for left in self.folder.glob(f"*{PARTIAL}"):  # from a process killed while it saved
             with suppress(OSError):
                 if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
                     left.unlink()
-        partial = self.folder / f"{secrets.token_hex(8)}.part"
-        try:
-            with partial.open("wb") as file:
-                file.write(packed)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(self._path(run_id))
-        finally:
-            partial.unlink(missing_ok=True)
+        write_atomically(self._path(run_id), packed)
         self._forget(run_id)

@@ -1,0 +1,26 @@
+"""GW-DC Studio's entry script and landing page."""
+
+import streamlit as st
+
+from gwdc_ui import job_status, state
+from gwdc_ui.shell import link, page, script_of
+from gwdc_ui.text import plain
+
+with page("Home"):
+    data = state.data()
+    st.markdown(
+        "Turn each series into a picture, sharpen the pictures with wavelets, and let a method "
+        "group them without ever seeing a label. Then look at what it did."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Cluster this data now", type="primary", icon=":material/bolt:"):
+            job_status.submit(state.request("fusion", effort="fast"))
+            st.switch_page(script_of("Embedding"), query_params=state.query())
+        link("Data", "Load your own data")
+        link("Learn", "Learn how it works")
+    kind = "a generated example" if data.origin == "generated" else "your current data"
+    st.caption(f"Below is **{plain(data.name)}**, {kind}: {plain(data.summary())}.")
+
+    from gwdc_ui.sections.pipeline import pipeline  # slow at first, so the text is drawn before it
+
+    pipeline()

@@ -1,0 +1,1 @@
+"""Many runs at once, and their scores beside the published ones."""

@@ -1,0 +1,34 @@
+"""`gwdc bench`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+
+from tqdm import tqdm
+
+from gwdc_core.benchmark.cluster import on_cluster
+from gwdc_core.benchmark.report import PAPER_VARIANTS, paper_report, report
+from gwdc_core.benchmark.suites import SUITES, expand
+from gwdc_core.benchmark.trials import Row, Task, locally, run_benchmark, variants
+from gwdc_core.errors import UserError
+
+
+def run(arguments: Namespace) -> int:
+    """Run what is missing, and print the tables. Exits with 1 if a run failed."""
+    sources = expand(arguments.sources or ["paper"] * arguments.paper)
+    if not sources:
+        raise UserError(f"Name some sets or files, or a suite: {', '.join(SUITES)}.")
+    if arguments.paper and arguments.set:
+        raise UserError("--paper chooses its own settings. Leave out --set.")
+    chosen = PAPER_VARIANTS if arguments.paper else variants(arguments.methods, dict(arguments.set))
+
+    def spread(tasks: Iterable[Task]) -> Iterator[Row]:
+        if arguments.scheduler:
+            return on_cluster(tasks, arguments.scheduler)
+        return locally(tasks, arguments.jobs)
+
+    total = len(sources) * len(chosen) * len(arguments.seeds)
+    with tqdm(total=total, unit="run", file=sys.stderr, delay=1) as bar:
+        rows = run_benchmark(sources, chosen, arguments.seeds, arguments.out, spread, bar.update)
+    print((paper_report if arguments.paper else report)(rows))
+    return int(any(row.get("error") for row in rows))

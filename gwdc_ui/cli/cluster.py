@@ -1,0 +1,81 @@
+"""`gwdc cluster`."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from gwdc_core.errors import UserError
+from gwdc_core.methods.options import METHODS, all_settings
+from gwdc_core.methods.progress import Progress
+from gwdc_core.metrics import score
+from gwdc_core.runs.codec import pack
+from gwdc_core.runs.execute import execute
+from gwdc_core.runs.export import assignments, to_csv
+from gwdc_core.runs.run import History, Request, run_to_tree
+from gwdc_core.runs.store import NotSavedError, RunStore
+from gwdc_core.settings import flag_of
+from gwdc_ui.cli.inspect import load_source, printable
+
+
+def _tell(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def _check_out(out: Path, sources: list[str]) -> None:
+    """Refuse before training what would fail, or do harm, after it."""
+    if out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK):
+        raise UserError(f"Cannot write {out}. Give a file name in a folder that you can write to.")
+    if out.exists() and any(Path(s).exists() and out.samefile(s) for s in sources):
+        raise UserError(f"--out would overwrite the data in {out}. Choose another name.")
+
+
+def run(arguments: Namespace) -> None:
+    """Cluster, save the run, and print the scores."""
+    if arguments.out:
+        _check_out(arguments.out, arguments.source)
+    data = load_source(arguments)
+    for line in (f"{data.name}: {data.summary()}", *data.notes):
+        _tell(line)
+    given = {name: value for name, value in vars(arguments).items() if name in all_settings()}
+    request = Request.of(arguments.method, given, data)
+    for name in given.keys() - request.settings.keys():
+        _tell(f"{flag_of(name)} has no effect on {METHODS[request.method].title}.")
+
+    layout = "{desc:<28}{percentage:3.0f}% {bar:24} {elapsed}<{remaining}"
+    with tqdm(total=1.0, desc="Starting", bar_format=layout, file=sys.stderr) as bar:
+
+        def watcher(progress: Progress, history: History) -> None:
+            bar.set_description_str(progress.stage, refresh=False)
+            bar.update(progress.fraction - bar.n)
+
+        result = execute(request, data, watcher)
+    if not arguments.no_save:
+        try:
+            RunStore().save(pack(run_to_tree(result)))
+        except NotSavedError as error:
+            _tell(str(error))
+
+    model = result.model
+    clusters = model.recluster(arguments.recluster) if arguments.recluster else model.labels_
+    if arguments.out:
+        arguments.out.write_bytes(to_csv(assignments(data, clusters)).encode())
+    sizes, scores, seconds = (
+        np.bincount(clusters),
+        score(data.labels, clusters),
+        result.summary.seconds,
+    )
+    if arguments.json:
+        print(json.dumps({"n_clusters": len(sizes), "seconds": round(seconds, 3)} | scores))
+        return
+    suggested = " (suggested)" * (
+        request.settings["n_clusters"] is None and not arguments.recluster
+    )
+    print(f"{request.title}: {len(sizes)} clusters{suggested} in {seconds:.1f} s")
+    print("Sizes:", ", ".join(map(str, sizes)))
+    if data.labels is not None:
+        print("NMI {nmi:.3f}, ARI {ari:.3f}, accuracy {acc:.3f}".format(**scores))

@@ -1,0 +1,112 @@
+"""The live component: sliders that send while they are dragged, beside pictures on canvases.
+
+Python computes everything (`panels`); the JavaScript only lays out and draws it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from gwdc_core.settings import Setting
+from gwdc_ui import state
+from gwdc_ui.live.panels import Row
+from gwdc_ui.widgets import action, plain_errors
+
+
+@dataclass(frozen=True)
+class Slider:
+    """A live slider. If its name is that of a setting, it changes that setting."""
+
+    name: str
+    label: str
+    low: float
+    high: float
+    step: float
+    value: float
+    help: str = ""
+
+
+def slider_for(name: str, **changes: Any) -> Slider:
+    """The slider for a setting. A narrower range is widened to hold the current value."""
+    item: Setting = state.SETTINGS[name]
+    assert item.low is not None and item.high is not None
+    value = state.get(name)
+    slider = Slider(name, item.label, item.low, item.high, item.step or 1, value, item.help)
+    slider = replace(slider, **changes)
+    return replace(slider, low=min(slider.low, value), high=max(slider.high, value))
+
+
+@dataclass(frozen=True)
+class Board:
+    """Rows of panels, and figures (label, value, remark) to show with the sliders."""
+
+    rows: Sequence[Row]
+    figures: Sequence[tuple[str, str, str]] = field(default_factory=tuple)
+
+
+@cache
+def _files() -> dict[str, str]:
+    def read(*names: str) -> str:
+        return "\n".join(Path(__file__).with_name(n).read_text(encoding="utf-8") for n in names)
+
+    return {"js": read("draw.js", "board.js"), "css": read("board.css")}
+
+
+def _mount(key: str, board: Board, on_input: Callable[[], None], **extra: Any) -> None:
+    # Registering again is harmless, and keeps the component known to each new runtime.
+    component = st.components.v2.component("gwdc_live", **_files())
+    content = {"rows": board.rows, "figures": board.figures, "sliders": []} | extra
+    component(key=key, data={"board": content}, on_input_change=on_input)
+
+
+def show(key: str, *rows: Row) -> None:
+    """Panels without sliders."""
+    _mount(key, Board(rows), lambda: None)
+
+
+@st.fragment
+def live(
+    key: str,
+    sliders: Callable[[], list[Slider]],
+    draw: Callable[[dict[str, Any], bool], Board],
+    beside: bool = False,
+    playable: bool = False,
+) -> None:
+    """Sliders above the panels, or `beside` them. While one moves, only this part reruns.
+
+    `draw(values, settled)` makes the board; what is slow can wait until `settled`. The browser
+    sends again only once it has the answer, so a drag builds no backlog and the last value wins.
+    """
+    memory = st.session_state.setdefault(f"memory-{key}", {"values": {}, "settled": True})
+
+    def receive() -> None:
+        event = st.session_state[key].get("input") or {}
+        memory.update(answers=event.get("id"), settled=event.get("settled", True))
+        for slider in sliders():
+            value = event.get("values", {}).get(slider.name)
+            if isinstance(value, int | float):
+                value = min(max(value, slider.low), slider.high)
+                value = round(value) if isinstance(slider.value, int) else value
+                if slider.name in state.SETTINGS:
+                    state.put(slider.name, value)
+                    memory["stale page"] = True
+                else:
+                    memory["values"][slider.name] = value
+
+    if memory["settled"] and memory.pop("stale page", False):
+        st.rerun()  # the sidebar and the URL show the settings too
+    current = [
+        replace(s, value=min(max(memory["values"].get(s.name, s.value), s.low), s.high))
+        for s in sliders()
+    ]
+    with plain_errors():
+        board = draw({slider.name: slider.value for slider in current}, memory["settled"])
+        extra = {
+            "sliders": [asdict(slider) for slider in current],
+            "answers": memory.get("answers"),
+        }
+        _mount(key, board, action(receive), beside=beside, playable=playable, **extra)

@@ -1,0 +1,216 @@
+// Laying out a board, and sending slider values. Users' text enters through textContent only.
+
+const SETTLE_MS = 250, RESEND_MS = 2000, PLAY_MS = 160;
+const boards = new WeakMap();
+
+function add(parent, tag, className = "", text = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
+}
+
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+class Board {
+  constructor(parent) {
+    this.root = add(parent, "div", "board");
+    this.unsent = {};
+    this.settled = true;
+    this.resizing = new ResizeObserver(() => {
+      if (this.root.clientWidth !== this.width) requestAnimationFrame(() => this.paint());
+    });
+    this.resizing.observe(this.root);
+  }
+
+  // One message is under way at a time; whatever moves meanwhile waits, newest value only.
+  send() {
+    if (this.awaited || (!Object.keys(this.unsent).length && this.settled === this.sentSettled)) return;
+    const id = `${Date.now()}-${Math.random()}`, values = this.unsent;
+    Object.assign(this, { awaited: id, unsent: {}, sentSettled: this.settled });
+    this.setStateValue("input", { id, values, settled: this.settled });
+    clearTimeout(this.resend);
+    this.resend = setTimeout(() => {
+      if (this.awaited !== id) return;
+      Object.assign(this, { awaited: null, unsent: { ...values, ...this.unsent }, sentSettled: null });
+      this.send();
+    }, RESEND_MS);
+  }
+
+  moved({ input, output }, name) {
+    this.unsent[name] = Number(input.value);
+    output.textContent = input.value;
+    this.settled = false;
+    this.send();
+    this.settleSoon();
+  }
+
+  settleSoon() {
+    clearTimeout(this.settling);
+    this.settling = setTimeout(() => {
+      if (this.held) return;
+      this.settled = true;
+      this.send();
+    }, SETTLE_MS);
+  }
+
+  play(button, slider, name) {
+    const halt = () => ((this.playing = clearInterval(this.playing)), (button.textContent = "Play"));
+    if (this.playing) return halt();
+    const { input } = slider;
+    button.textContent = "Pause";
+    if (input.value === input.max) (input.value = input.min), this.moved(slider, name);
+    this.playing = setInterval(() => {
+      if (this.awaited) return;
+      input.stepUp();
+      this.moved(slider, name);
+      if (input.value === input.max) halt();
+    }, PLAY_MS);
+  }
+
+  buildControls({ sliders, figures, beside, playable }) {
+    this.root.replaceChildren();
+    this.root.classList.toggle("beside", Boolean(beside));
+    const controls = add(this.root, "div", "controls");
+    this.sliders = sliders.map(({ name, label, help }) => {
+      const box = add(controls, "label", "slider"), head = add(box, "span", "head");
+      box.title = help;
+      add(head, "span", "", label);
+      const slider = { output: add(head, "b"), input: add(box, "input") };
+      slider.input.type = "range";
+      slider.input.setAttribute("aria-label", label);
+      slider.input.oninput = () => this.moved(slider, name);
+      slider.input.onpointerdown = () => (this.held = true);
+      slider.input.onpointerup = slider.input.onpointercancel = slider.input.onchange = () => {
+        this.held = false;
+        if (!this.settled) this.settleSoon();
+      };
+      if (playable) {
+        const button = add(controls, "button", "play", "Play");
+        button.onclick = () => this.play(button, slider, name);
+      }
+      return slider;
+    });
+    this.figures = figures.map(() => {
+      const box = add(controls, "div", "figure");
+      return [add(box, "span"), add(box, "b"), add(box, "small")];
+    });
+    this.body = add(this.root, "div", "rows");
+  }
+
+  buildPanel(grid, panel) {
+    const box = add(grid, "figure"), head = add(box, "div", "title");
+    const view = { box, swatch: add(head, "i"), title: add(head, "span"), canvas: add(box, "canvas") };
+    view.canvas.setAttribute("role", "img");
+    const save = add(box, "button", "save", "Save PNG");
+    save.tabIndex = -1;
+    save.onclick = () => this.save(view);
+    if (panel.bar) {
+      const bar = add(box, "div", panel.edge ? "bar inset" : "bar");
+      view.bar = [add(bar, "span"), add(bar, "i"), add(bar, "span")];
+    }
+    view.legend = add(box, "div", "legend");
+    view.caption = add(box, "figcaption", panel.hover ? "formula" : "");
+    view.canvas.onpointermove = (event) => view.panel.hover && this.point(view, event);
+    view.canvas.onpointerleave = () => this.hover && ((this.hover = null), this.paint());
+    return view;
+  }
+
+  point({ canvas, panel }, event) {
+    const size = (this.size = panel.shape[0]), width = canvas.clientWidth, pad = EDGE * width;
+    const cell = (offset) => Math.max(0, Math.min(size - 1, Math.floor(((offset - pad) / (width - pad)) * size)));
+    this.hover = [cell(event.offsetY), cell(event.offsetX)];
+    this.paint();
+  }
+
+  formula({ text, terms, cells }) {
+    const [i, j] = this.hover;
+    return text.replace(/\{(\w+?)(?:_([ij]))?\}/g, (_, name, side) =>
+      side ? terms[name][side === "i" ? i : j] : +floats(cells[name])[i * this.size + j].toPrecision(3));
+  }
+
+  save({ canvas, panel }) {
+    const g = Object.assign(document.createElement("canvas"), { width: canvas.width, height: canvas.height }).getContext("2d");
+    g.fillStyle = this.theme.background;
+    g.fillRect(0, 0, canvas.width, canvas.height);
+    g.drawImage(canvas, 0, 0);
+    const download = `${panel.title.replace(/\W+/g, "-") || "figure"}.png`;
+    Object.assign(document.createElement("a"), { href: g.canvas.toDataURL(), download }).click();
+  }
+
+  paint() {
+    const style = getComputedStyle(this.root), token = (name) => style.getPropertyValue(`--st-${name}`);
+    this.theme = { text: token("text-color"), border: token("border-color"), background: token("background-color"), font: token("font") };
+    this.width = this.root.clientWidth;
+    const widths = this.views.map(({ box }) => box.clientWidth); // read all, then write all
+    if (this.views.some(({ panel }) => panel.hover && panel.shape[0] !== this.size)) this.hover = null;
+    this.views.forEach(({ canvas, caption, panel }, i) => {
+      if (widths[i]) draw(canvas, panel, widths[i], this.theme, this.hover, this.size);
+      setText(caption, this.hover && panel.hover ? this.formula(panel.hover) : panel.caption);
+    });
+  }
+
+  update(board) {
+    const controls = JSON.stringify([board.sliders.map((s) => s.name), board.figures.length]);
+    const rows = JSON.stringify(board.rows.map((r) => ({ ...r, panels: r.panels.map((p) => [!p.bar, !p.edge, !p.hover]) })));
+    if (controls !== this.controlsKey) this.buildControls(board);
+    if (controls !== this.controlsKey || rows !== this.rowsKey) {
+      this.body.replaceChildren();
+      this.views = board.rows.flatMap(({ title, panels, grid: columns }) => {
+        if (title) add(this.body, "div", "heading", title);
+        const grid = add(this.body, "div", "row");
+        grid.style.gridTemplateColumns = columns;
+        return panels.map((panel) => this.buildPanel(grid, panel));
+      });
+    }
+    Object.assign(this, { controlsKey: controls, rowsKey: rows });
+
+    if (board.answers === this.awaited) this.awaited = null;
+    if (this.sentSettled !== undefined) this.send();
+    board.sliders.forEach(({ low, high, step, value }, i) => {
+      const { input, output } = this.sliders[i];
+      if (this.awaited || this.held) return; // the user is ahead of this answer
+      Object.assign(input, { min: low, max: high, step, value });
+      output.textContent = +value.toFixed(4);
+    });
+    board.figures.forEach((texts, i) => texts.forEach((text, part) => setText(this.figures[i][part], text)));
+    board.rows.flatMap((row) => row.panels).forEach((panel, i) => this.label(this.views[i], panel));
+    this.paint();
+    this.root.dataset.painted = board.sliders.map((slider) => slider.value).join();
+  }
+
+  label(view, panel) {
+    view.panel = panel;
+    setText(view.title, panel.title);
+    view.title.title = panel.title;
+    view.canvas.setAttribute("aria-label", panel.title || panel.caption || "Figure");
+    view.swatch.style.cssText = panel.colour ? `background: ${panel.colour}` : "display: none";
+    if (view.bar) {
+      setText(view.bar[0], panel.bar[0]);
+      setText(view.bar[2], panel.bar[1]);
+      view.bar[1].style.background = `linear-gradient(to right, ${panel.stops.join()})`;
+    }
+    view.legend.replaceChildren();
+    for (const { name, colour } of (panel.layers ?? []).filter((layer) => layer.name)) {
+      const entry = add(view.legend, "span");
+      add(entry, "i").style.background = colour;
+      entry.append(name);
+    }
+  }
+
+  close() {
+    this.resizing.disconnect();
+    [this.resend, this.settling, this.playing].forEach(clearTimeout);
+    this.root.remove();
+  }
+}
+
+export default function ({ parentElement, data, setStateValue }) {
+  if (!boards.has(parentElement)) boards.set(parentElement, new Board(parentElement));
+  const board = boards.get(parentElement);
+  board.setStateValue = setStateValue;
+  board.update(data.board);
+  return () => {
+    board.close();
+    boards.delete(parentElement);
+  };
+}

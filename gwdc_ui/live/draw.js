@@ -1,0 +1,139 @@
+// Drawing one panel on its canvas. Python has already done the mathematics.
+
+const EDGE = 0.12; // share of an image's canvas taken by the series along its sides
+const MARKS = ["#d55e00", "#009e73"]; // time points i and j
+
+function bytes(base64) {
+  const text = atob(base64), result = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) result[i] = text.charCodeAt(i);
+  return result;
+}
+const floats = (base64) => new Float32Array(bytes(base64).buffer);
+
+const palettes = new Map();
+function palette(stops) {
+  const key = stops.join();
+  if (!palettes.has(key)) {
+    const rgb = stops.map((c) => [1, 3, 5].map((i) => parseInt(c.slice(i, i + 2), 16)));
+    const table = new Uint8ClampedArray(1024).fill(255);
+    for (let level = 0; level < 256; level++) {
+      const place = (level / 255) * (stops.length - 1);
+      const a = Math.min(Math.floor(place), stops.length - 2);
+      for (let c = 0; c < 3; c++)
+        table[4 * level + c] = rgb[a][c] + (place - a) * (rgb[a + 1][c] - rgb[a][c]);
+    }
+    palettes.set(key, new Uint32Array(table.buffer));
+  }
+  return palettes.get(key);
+}
+
+function stroke(g, colour, width, points) {
+  g.strokeStyle = colour;
+  g.lineWidth = width;
+  g.beginPath();
+  for (const [x, y] of points) g.lineTo(x, y);
+  g.stroke();
+}
+
+function dot(g, colour, x, y, radius) {
+  g.fillStyle = colour;
+  g.beginPath();
+  g.arc(x, y, radius, 0, 2 * Math.PI);
+  g.fill();
+}
+
+const scratch = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
+
+function drawImage(g, panel, width, height, theme, hover) {
+  const [rows, columns] = panel.shape;
+  const picture = new ImageData(columns, rows), table = palette(panel.stops);
+  const target = new Uint32Array(picture.data.buffer);
+  bytes(panel.pixels).forEach((level, i) => (target[i] = table[level]));
+  Object.assign(scratch.canvas, { width: columns, height: rows });
+  scratch.putImageData(picture, 0, 0);
+  const pad = panel.edge ? Math.round(EDGE * width) : 0, w = width - pad, h = height - pad;
+  g.imageSmoothingEnabled = false;
+  g.drawImage(scratch.canvas, pad, pad, w, h);
+  g.strokeStyle = theme.border;
+  g.strokeRect(pad + 0.5, pad + 0.5, w - 1, h - 1);
+  const edge = panel.edge ? [...floats(panel.edge)] : [];
+  const along = (i) => pad + ((i + 0.5) / edge.length) * w;
+  const across = (value) => pad - 4 - value * (pad - 8);
+  stroke(g, theme.text, 1.2, edge.map((v, i) => [along(i), across(v)]));
+  stroke(g, theme.text, 1.2, edge.map((v, i) => [across(v), along(i)]));
+  if (!hover || !panel.hover) return;
+  const [y, x] = hover.map(along);
+  stroke(g, MARKS[0], 1.5, [[across(edge[hover[0]]), y], [x, y]]);
+  stroke(g, MARKS[1], 1.5, [[x, across(edge[hover[1]])], [x, y]]);
+  dot(g, MARKS[0], across(edge[hover[0]]), y, 3.5);
+  dot(g, MARKS[1], x, across(edge[hover[1]]), 3.5);
+  for (const [colour, half] of [["#fff", 5], ["#000", 3.5]]) {
+    g.strokeStyle = colour;
+    g.strokeRect(x - half, y - half, 2 * half, 2 * half);
+  }
+}
+
+function drawLayer(g, layer, X, Y) {
+  const xs = floats(layer.x), ys = floats(layer.y);
+  g.globalAlpha = layer.opacity;
+  g.strokeStyle = g.fillStyle = layer.colour;
+  g.lineWidth = layer.size;
+  g.lineJoin = "round";
+  if (layer.kind === "points") xs.forEach((x, i) => dot(g, layer.colour, X(x), Y(ys[i]), layer.size));
+  else if (layer.kind === "bars") {
+    const gap = xs.length > 1 ? X(xs[1]) - X(xs[0]) : 30, w = Math.max(1, Math.min(0.85 * gap, 60));
+    xs.forEach((x, i) => g.fillRect(X(x) - w / 2, Y(ys[i]), w, Y(0) - Y(ys[i])));
+  } else if (layer.kind === "rule") {
+    g.setLineDash([5, 3]);
+    stroke(g, layer.colour, layer.size, [[X(xs[0]), Y(0)], [X(xs[0]), Y(1)]]);
+    g.setLineDash([]);
+  } else {
+    const finish = () => (layer.kind === "area" ? g.fill() : g.stroke(), g.beginPath());
+    g.beginPath();
+    xs.forEach((x, i) => (Number.isNaN(x + ys[i]) ? finish() : g.lineTo(X(x), Y(ys[i]))));
+    finish();
+  }
+}
+
+function drawPlot(g, panel, width, height, theme, hover, size) {
+  g.font = `11px ${theme.font}`;
+  const left = Math.max(panel.xTicks.length ? 12 : 1, ...panel.yTicks.map(([, t]) => g.measureText(t).width + 8));
+  const top = 6, h = height - top - (panel.xTicks.length ? 18 : 6);
+  const room = width - left - (panel.xTicks.length ? 16 : 1), w = panel.square ? Math.min(room, h) : room;
+  const X = (share) => left + (room - w) / 2 + share * w, Y = (share) => top + (1 - share) * h;
+  Object.assign(g, { fillStyle: theme.text, globalAlpha: 0.75, textBaseline: "middle", textAlign: "right" });
+  for (const [share, text] of panel.yTicks) {
+    stroke(g, theme.border, 1, [[X(0), Y(share)], [X(1), Y(share)]]);
+    g.fillText(text, X(0) - 5, Y(share));
+  }
+  g.textAlign = "center";
+  for (const [share, text] of panel.xTicks) g.fillText(text, X(share), Y(0) + 11);
+  if (!panel.xTicks.length && !panel.yTicks.length) {
+    g.strokeStyle = theme.border;
+    g.strokeRect(X(0), Y(1), w, h);
+  }
+  g.save();
+  g.beginPath();
+  g.rect(X(0) - 3, Y(1) - 3, w + 6, h + 6);
+  g.clip();
+  for (const layer of panel.layers) drawLayer(g, layer, X, Y);
+  g.restore();
+  if (!hover || !panel.linked) return;
+  hover.forEach((point, which) => {
+    Object.assign(g, { fillStyle: MARKS[which], globalAlpha: 0.55 });
+    g.fillRect(X(point / size), Y(1), Math.max(2, w / size), h);
+    g.globalAlpha = 1;
+    g.fillText("ij"[which], X(point / size) - 5, Y(1) + 6);
+  });
+}
+
+function draw(canvas, panel, width, theme, hover, size) {
+  const height = panel.pixels ? (width * panel.shape[0]) / panel.shape[1] : panel.height;
+  const ratio = window.devicePixelRatio || 1;
+  canvas.width = Math.round(width * ratio);
+  canvas.height = Math.round(height * ratio);
+  // A canvas in main memory is the quicker kind for small pictures that change all the time.
+  const g = canvas.getContext("2d", { willReadFrequently: true });
+  g.scale(ratio, ratio);
+  (panel.pixels ? drawImage : drawPlot)(g, panel, width, height, theme, hover, size);
+}

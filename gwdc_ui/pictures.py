@@ -1,0 +1,43 @@
+"""Series as images, with the settings that training would use."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from gwdc_core.imaging.options import KINDS, ImageSettings, WaveletSettings
+from gwdc_core.imaging.transform import draw_series
+from gwdc_core.imaging.wavelet import enhance_batch
+from gwdc_core.settings import pick
+from gwdc_ui import groups, state
+from gwdc_ui.colours import scale_of
+from gwdc_ui.live import panels
+
+# Each rerun has a thread of its own, and the other cores belong to training.
+torch.set_num_threads(1)
+
+
+def current_series(rows: Iterable[int]) -> list[np.ndarray]:
+    """The shown channel of these series of the current data, scaled."""
+    return groups.one_channel(state.data(), state.get("scaling"), rows, state.channel())
+
+
+def images(series: Sequence[np.ndarray], values: dict[str, Any], kind: str = "") -> np.ndarray:
+    """(n, size, size) images of single channels, of the chosen kind unless another is named."""
+    settings = ImageSettings(**pick(ImageSettings, values | ({"image": kind} if kind else {})))
+    blocks = [one[None] for one in series]
+    equal = len({len(one) for one in series}) == 1
+    return draw_series(np.stack(blocks) if equal else blocks, settings)[:, 0]
+
+
+def enhanced(originals: np.ndarray, values: dict[str, Any]) -> np.ndarray:
+    """The images after wavelet enhancement."""
+    settings = WaveletSettings(**pick(WaveletSettings, values))
+    return enhance_batch(torch.from_numpy(originals), settings).numpy()
+
+
+def panel(pixels: np.ndarray, kind: str, title: str | None = None, **options: Any) -> panels.Panel:
+    """An image in its kind's colours."""
+    title = KINDS[kind].title if title is None else title
+    return panels.image(pixels, title, scale=scale_of(kind), **options)

@@ -1,0 +1,67 @@
+"""A result as one HTML file that needs no network."""
+
+from html import escape
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from gwdc_core.runs.export import command_line, python_snippet
+from gwdc_ui import figures, groups
+from gwdc_ui.result import Result
+
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1b2733; max-width: 70rem; margin: 2rem auto; }
+section { display: grid; grid-template-columns: repeat(auto-fit, minmax(22rem, 1fr)); gap: 1rem; }
+table { border-collapse: collapse; } th, td { padding: .2rem .8rem; border: 1px solid #d9e0e7; }
+pre { background: #f3f6f9; padding: 1rem; white-space: pre-wrap; }
+"""
+
+
+def _medoids(result: Result) -> go.Figure:
+    scaling = result.run.summary.settings["scaling"]
+    series = groups.one_channel(result.data, scaling, map(result.medoid, result.groups), 0)
+    traces = [
+        go.Scatter(y=one, name=group.name, line_color=group.colour)
+        for one, group in zip(series, result.groups, strict=True)
+    ]
+    return go.Figure(traces, {"template": "simple_white", "margin": {"t": 10}})
+
+
+def html_report(result: Result, points: np.ndarray, projection: str) -> str:
+    """Scores, maps, medoids, the contingency table, the settings, and code to repeat the run."""
+    data, summary = result.data, result.run.summary
+    drawn = {f"{projection} by cluster": figures.scatter(result, points, result.groups)}
+    if data.labels is not None:
+        by_class = figures.scatter(result, points, groups.classes_of(data))
+        drawn[f"{projection} by true class (✕ is mismatched)"] = by_class
+    drawn["Medoids, first channel"] = _medoids(result)
+    plots = "".join(
+        f"<div><h2>{title}</h2>"
+        + figure.to_html(
+            full_html=False,
+            include_plotlyjs=not i,
+            default_height="380px",
+            validate=False,
+            config={"displaylogo": False},
+        )
+        + "</div>"
+        for i, (title, figure) in enumerate(drawn.items())
+    )
+    scores = {name: value for name, value in result.scores.items() if value is not None}
+    scores |= {} if result.silhouette is None else {"silhouette": result.silhouette}
+    remarks = " It was stopped early." * summary.stopped
+    remarks += (
+        " Its wavelet settings were picked by a score that used labels." * summary.tuned_on_labels
+    )
+    settings = pd.Series(summary.settings, name="value").fillna("auto").to_frame()
+    title = escape(f"{summary.name} on {data.name}")
+    return f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
+<style>{_STYLE}</style><h1>{title}</h1>
+<p>{escape(data.summary())}. {result.k} clusters, in {summary.seconds:.1f} s.{remarks}</p>
+{pd.DataFrame([scores]).to_html(index=False, float_format="{:.3f}".format, border=0)}
+<section>{plots}</section>
+<h2>Series per cluster</h2>{figures.contingency_table(result).to_html(border=0)}
+<h2>Repeat this run</h2><pre>{escape(python_snippet(result.run, result.k))}</pre>
+<pre>{escape(command_line(result.run, result.k))}</pre>
+<details><summary>All settings</summary>{settings.to_html(border=0)}</details></html>"""

@@ -1,0 +1,158 @@
+"""The top of the Embedding page: which run, its scores, and the two maps."""
+
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from gwdc_core.errors import UserError
+from gwdc_core.projection import FEWEST_FOR_UMAP, ProjectionSettings
+from gwdc_core.runs.run import Summary
+from gwdc_core.settings import declared
+from gwdc_ui import figures, groups, services, state
+from gwdc_ui.result import Result, result_of
+from gwdc_ui.sections import selection
+from gwdc_ui.sections.run_list import run_label
+from gwdc_ui.widgets import action, control
+
+SCORES = {"nmi": "NMI", "ari": "ARI", "acc": "Accuracy"}
+_CONFIG = {
+    "displaylogo": False,
+    "modeBarButtonsToRemove": ["autoScale2d"],
+    "toImageButtonOptions": {"scale": 3, "filename": "embedding"},
+}
+
+
+def choose_result(runs: dict[str, Summary]) -> Result:
+    """The run to look at, and the k to cut it at."""
+    st.session_state["shown-run"] = state.run_id(runs)
+    run_id = st.selectbox(
+        "Run",
+        runs,
+        format_func=lambda key: run_label(runs[key]),
+        key="shown-run",
+        on_change=action(lambda: state.choose_run(st.session_state["shown-run"])),
+        width=270,
+    )
+    trained = result_of(run_id)
+    k = st.number_input(
+        "Clusters (k)",
+        1,
+        max(trained.k, min(len(trained.run.model.anchors_), 100)),
+        trained.k,
+        key=f"k-{run_id}",
+        help="Cuts the same embedding again, without training.",
+        width=130,
+        persist_state="session",
+    )
+    return result_of(run_id, k)
+
+
+def settings() -> None:
+    """The selection tool, and the projection's settings."""
+    st.segmented_control(
+        "Select by",
+        ("Lasso", "Click"),
+        default="Lasso",
+        required=True,
+        key="tool",
+        persist_state="session",
+    )
+    with st.popover("Map"):
+        for name in declared(ProjectionSettings):
+            control(name, buttons=True)
+
+
+def scores(result: Result) -> None:
+    """Scores beside those of plain k-means, or what can be said without labels."""
+    columns = st.columns(4)
+    if result.data.labels is None:
+        sizes = np.bincount(result.clusters)
+        columns[0].metric("Clusters", result.k)
+        columns[1].metric("Largest", f"{sizes.max():,} series")
+        columns[2].metric("Smallest", f"{sizes.min():,} series")
+    else:
+        baseline: dict[str, float | None] = {}
+        with suppress(UserError):  # k-means can see fewer distinct series than the method did
+            baseline = result.baseline
+        for column, (key, label) in zip(columns, SCORES.items(), strict=False):
+            ours, theirs = result.scores[key] or 0, baseline.get(key)
+            column.metric(
+                label,
+                f"{ours:.3f}",
+                None if theirs is None else f"{ours - theirs:+.3f}",
+                delta_description=None if theirs is None else f"k-means: {theirs:.3f}",
+            )
+    columns[3].metric(
+        "Silhouette",
+        "Not defined" if result.silhouette is None else f"{result.silhouette:.3f}",
+        help="From −1 to 1: how well apart the clusters lie in the embedding. Uses no labels.",
+    )
+
+
+def _umap(result: Result) -> np.ndarray | None:
+    key = (result.run.summary.created, result.data.digest)
+    return services.layouts().get(key, result.run.model, state.chosen(ProjectionSettings))
+
+
+@st.fragment(run_every=0.5)
+def _await_umap(result: Result) -> None:
+    try:
+        if _umap(result) is None:
+            st.caption(
+                "**This is PCA.** UMAP takes its place when it is ready. "
+                "The first time on a machine, that takes about a minute."
+            )
+            return
+    except UserError:
+        pass  # the page says so
+    st.rerun()
+
+
+def _points(result: Result) -> tuple[np.ndarray, str]:
+    if state.get("projection") == "pca":
+        return result.pca, "PCA"
+    try:
+        if len(result.run.model.anchors_) < FEWEST_FOR_UMAP:
+            raise UserError(f"UMAP needs {FEWEST_FOR_UMAP} distinct series.")
+        if (points := _umap(result)) is not None:
+            return points, "UMAP"
+        _await_umap(result)
+    except UserError as error:
+        st.caption(f"**This is PCA.** {error}")
+    return result.pca, "PCA"
+
+
+def _take_selection(result: Result, key: str) -> None:
+    # Plotly forgets its selection whenever the figure changes, so it is copied at once.
+    rows = [
+        np.ravel(p["customdata"])[0]
+        for p in st.session_state[key].selection.points
+        if "customdata" in p
+    ]
+    selection.select(result, np.array(rows, int))
+
+
+def maps(result: Result) -> tuple[np.ndarray, str]:
+    """The same points by cluster and by class. Returns them, and the projection's name."""
+    sides = {"cluster": result.groups}
+    if result.data.labels is not None:
+        sides["true class"] = groups.classes_of(result.data)
+    columns = st.columns(len(sides), border=True, gap="small")
+    with st.container():
+        points, projection = _points(result)
+    lasso, selected = st.session_state["tool"] == "Lasso", selection.selected(result)
+    wrong = int(result.mismatched.sum())
+    for column, (side, parts) in zip(columns, sides.items(), strict=True):
+        key = f"map-{side.replace(' ', '-')}"
+        note = f" :gray[· ✕ marks the {wrong:,} mismatched]" if wrong and side == "cluster" else ""
+        column.markdown(f"**{projection} by {side}**{note}")
+        column.plotly_chart(
+            figures.scatter(result, points, parts, selected, lasso),
+            height=330,
+            key=key,
+            on_select=partial(_take_selection, result, key),
+            config=_CONFIG,
+        )
+    return points, projection

@@ -1,0 +1,154 @@
+"""The tabs at the foot of the Embedding page."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from gwdc_core.data import load_bytes
+from gwdc_core.resample import resample
+from gwdc_core.runs.export import assignments, to_csv
+from gwdc_ui import services, state
+from gwdc_ui.colours import BLUE, GREY
+from gwdc_ui.groups import Group
+from gwdc_ui.live import panels, show
+from gwdc_ui.result import Result
+from gwdc_ui.sections import selection
+from gwdc_ui.text import file_name, plain, short
+
+_MOST_CLUSTERS = 60
+_MOST_LISTED = 200
+_PERCENT = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+
+
+def class_mix(result: Result, group: Group) -> str:
+    """A cluster's size, and its three commonest classes."""
+    text = f"{len(group.rows):,} series"
+    if result.data.labels is None:
+        return text
+    common = Counter(result.data.labels[group.rows].tolist()).most_common(3)
+    return f"{text}: " + ", ".join(f"{n / len(group.rows):.0%} {short(name)}" for name, n in common)
+
+
+def _clusters(result: Result) -> None:
+    shapes = []
+    for group in result.groups[:_MOST_CLUSTERS]:
+        (medoid,) = result.series([result.medoid(group)])
+        steps = min(len(medoid), 256)
+        members = [resample(one, steps) for one in result.series(group.sample(100))]
+        shapes.append((group, medoid, *np.quantile(members, [0.1, 0.9], axis=0)))
+    span = panels.value_span([curve for _, *curves in shapes for curve in curves])
+    plots = [
+        panels.plot(
+            [
+                panels.band(low, high, len(medoid), group.colour),
+                panels.lines([medoid], group.colour),
+            ],
+            group.name,
+            class_mix(result, group),
+            y=span,
+            colour=group.colour,
+        )
+        for group, medoid, low, high in shapes
+    ]
+    show("clusters", panels.row(*plots, columns=min(max(len(plots), 2), 4)))
+    cut = f" These are the {_MOST_CLUSTERS} largest clusters." * (result.k > _MOST_CLUSTERS)
+    st.caption(f"The line is the medoid. The band holds the middle 80% at each time.{cut}")
+
+
+def _list(result: Result, rows: np.ndarray, title: str, key: str) -> None:
+    def choose() -> None:
+        selection.select(result, rows[st.session_state[key].selection.rows])
+
+    st.markdown(f"**{title}**")
+    columns = assignments(result.data, result.clusters) | {"confidence": result.confidence}
+    table = pd.DataFrame({name: values[rows] for name, values in columns.items()})
+    config = {"confidence": _PERCENT} | ({} if result.data.classes else {"label": None})
+    st.dataframe(
+        table, height=250, hide_index=True, column_config=config, key=key, on_select=choose
+    )
+
+
+def _doubtful(result: Result) -> None:
+    order = np.argsort(result.confidence, kind="stable")
+    left, right = st.columns(2)
+    with left:
+        _list(result, order[:_MOST_LISTED], "Least certain", "uncertain")
+    if result.data.labels is not None:
+        wrong = order[result.mismatched[order]][::-1]
+        with right:
+            title = f"Disagree with their label ({len(wrong):,}), surest first"
+            _list(result, wrong[:_MOST_LISTED], title, "mismatched")
+
+
+def _evidence_for_k(result: Result) -> None:
+    found = result.suggestion
+    best = found.ks == found.k
+    layers = [
+        panels.Layer("bars", found.ks, found.gaps * ~best, GREY),
+        panels.Layer("bars", found.ks, found.gaps * best, BLUE),
+    ]
+    span = (found.ks[0] - 1, max(found.ks[-1] + 1, 7))
+    title = f"The neighbour graph suggests k = {found.k}"
+    show(
+        "suggestion",
+        panels.row(panels.plot(layers, title, height=180, x=span, y=(0, found.gaps.max() * 1.05))),
+    )
+    st.caption(
+        "Each bar says how many times more links the next cut would sever than the cut into k "
+        "did. A tall bar means k well-separated groups; bars near 1 mean no clear answer. "
+        "No label is used."
+    )
+
+
+def _views(result: Result) -> None:
+    contributions = getattr(result.run.model, "contributions", None)
+    if contributions is None:
+        st.caption("Only GW-Fusion merges several views. This run has one embedding.")
+        return
+    key = ("views", state.store().folder, result.key)
+    shares = services.remember(key, partial(contributions, result.clusters), lambda _: 2**12)
+    table = pd.DataFrame(shares).T.rename_axis("View")
+    table.insert(0, "What it sees", [state.SETTINGS[f"{name}_view"].help for name in table.index])
+    table = table.rename(columns={"links": "Links supplied", "agreement": "Agreement"})
+    config = {"Links supplied": _PERCENT, "Agreement": _PERCENT}
+    st.dataframe(table.rename(index=str.capitalize), column_config=config)
+    st.caption(
+        "Links supplied: the share of the merged graph's links that this view has too. Agreement: "
+        "the share of the view's own links that stay inside a cluster. Switch views off under "
+        "More settings on the Train page."
+    )
+
+
+def _new_series(result: Result) -> None:
+    files = st.file_uploader(
+        "A file of new series, to assign to these clusters", accept_multiple_files=True
+    )
+    if not files:
+        return
+    kept = {k: v for k, v in result.data.options.items() if k != "split"}
+    key = ("assigned", state.store().folder, result.key, *(file.file_id for file in files))
+
+    def assign() -> tuple[str, pd.DataFrame]:
+        new = load_bytes({file.name: file.getvalue() for file in files}, **kept)
+        clusters, confidence = result.run.model.assign(new.series, result.clusters)
+        return new.summary(), pd.DataFrame(assignments(new, clusters) | {"confidence": confidence})
+
+    summary, table = services.remember(key, assign, lambda made: 200 * len(made[1]))
+    st.caption(plain(summary))
+    st.dataframe(table, height=250, hide_index=True, column_config={"confidence": _PERCENT})
+    text = partial(to_csv, table.to_dict("list"))
+    st.download_button(
+        "Download as CSV", text, file_name(files[0].name, "-clusters.csv"), "text/csv"
+    )
+
+
+TABS = {
+    "Clusters": _clusters,
+    "Doubtful series": _doubtful,
+    "How many clusters?": _evidence_for_k,
+    "Views": _views,
+    "New series": _new_series,
+}

@@ -1,0 +1,156 @@
+"""The Wavelet page's board: what the thresholds do to the pictures, and to the score."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gwdc_core.imaging.options import KINDS, NO_ENHANCEMENT, ImageSettings, WaveletSettings
+from gwdc_core.imaging.separation import Separation
+from gwdc_core.imaging.wavelet import sub_bands
+from gwdc_core.settings import pick, values_of
+from gwdc_ui import groups, pictures, services, state
+from gwdc_ui.colours import BLUE, GREY, RED
+from gwdc_ui.live import Board, Slider, panels, slider_for
+
+MOST_CLASSES = 8
+_DETAILS = {"LH": "horizontal", "HL": "vertical", "HH": "diagonal"}
+_BINS = 48
+
+
+def sliders() -> list[Slider]:
+    """Both thresholds, over the range that coefficients have at this level, and both gains."""
+    top = 255 * 2 ** state.get("level")
+    return [
+        slider_for("low_threshold", high=top),
+        slider_for("low_gain", high=2),
+        slider_for("high_threshold", high=top // 2),
+        slider_for("high_gain", high=3),
+    ]
+
+
+def separation(settings: WaveletSettings) -> float:
+    """How well the current images, enhanced with these settings, separate the current data."""
+    data, scaling, drawing = state.data(), state.get("scaling"), state.chosen(ImageSettings)
+    labels = data.labels if state.scoring_with_labels() else None
+    key = ("separation", data.digest, scaling, labels is None, *values_of(drawing).values())
+
+    def prepare() -> Separation:
+        rows = Separation.sample(data.n_series, data.n_channels, drawing)
+        return Separation(
+            groups.scaled(data, scaling, rows), None if labels is None else labels[rows], drawing
+        )
+
+    def score() -> float:
+        return services.remember(key, prepare, lambda scorer: scorer.images.nbytes)(settings)
+
+    return services.remember((*key, *values_of(settings).values()), score, lambda _: 2**12)
+
+
+def score_name() -> str:
+    """What the score is, and whether it uses labels."""
+    if state.scoring_with_labels():
+        return "Neighbours of the same class (uses labels)"
+    return "Closeness of neighbours (uses no labels)"
+
+
+def _coefficients(images: np.ndarray, settings: WaveletSettings) -> tuple[np.ndarray, np.ndarray]:
+    """The approximation coefficients, and the magnitudes of all details."""
+    levels = sub_bands(images, settings)
+    details = [bands[name].ravel() for bands in levels for name in _DETAILS]
+    return levels[-1]["LL"].ravel(), np.abs(np.concatenate(details))
+
+
+def _histogram(values: np.ndarray, slider: Slider, above: bool, title: str) -> panels.Panel:
+    top = max(slider.high, float(values.max()))
+    counts, edges = np.histogram(values, _BINS, (0, top))
+    middles, heights = (edges[1:] + edges[:-1]) / 2, np.log1p(counts)
+    scaled = (middles > slider.value) == above
+    layers = [
+        panels.Layer("bars", middles, heights * scaled, BLUE, name="scaled"),
+        panels.Layer("bars", middles, heights * ~scaled, GREY, name="kept"),
+        panels.rule(slider.value, RED, "threshold"),
+    ]
+    return panels.plot(layers, title, height=95, x=(0, top), y=(0, heights.max() + 0.1), axes="x")
+
+
+def band_panels(image: np.ndarray, settings: WaveletSettings) -> list[panels.Panel]:
+    """The last level's four sub-bands."""
+    bands, top = sub_bands(image, settings)[-1], 255 * 2**settings.level
+    reach = max(1, *(round(float(np.abs(bands[name]).max())) for name in _DETAILS))
+    signed = {"scale": "diverging", "span": (-reach, reach), "bar": (f"−{reach}", f"{reach}")}
+    return [
+        panels.image(bands["LL"], "LL, approximation", span=(0, top), bar=("0", f"{top}")),
+        *(panels.image(bands[name], f"{name}, {way}", **signed) for name, way in _DETAILS.items()),  # type: ignore[arg-type]
+    ]
+
+
+def _difference(change: np.ndarray, title: str) -> panels.Panel:
+    reach = max(64, int(np.ceil(np.abs(change).max())))
+    return panels.image(change, title, "", "diverging", (-reach, reach), (f"−{reach}", f"+{reach}"))
+
+
+def _shown() -> tuple[np.ndarray, list[str], list[str]]:
+    """The original images on show, with their kinds and titles."""
+    mode, kind, values = state.get("enhancing"), state.get("image"), state.values()
+    if mode == "one per class":
+        classes = groups.classes_of(state.data(), MOST_CLASSES)
+        if len(classes) == 1:
+            classes = [
+                groups.Group(str(state.data().ids[r]), 0, r[None]) for r in classes[0].sample(4)
+            ]
+        series = pictures.current_series(group.rows[0] for group in classes)
+        return pictures.images(series, values), [kind] * len(classes), [g.name for g in classes]
+    kinds = list(KINDS) if mode == "all four kinds" else [kind]
+    series = pictures.current_series([state.row()])
+    images = np.concatenate([pictures.images(series, values, one) for one in kinds])
+    return images, kinds, [KINDS[one].title for one in kinds]
+
+
+def _figures(low: np.ndarray, high: np.ndarray, settled: bool) -> list[tuple[str, str, str]]:
+    settings = state.chosen(WaveletSettings)
+    lows = (low > settings.low_threshold) & (settings.low_gain != 1)
+    highs = (high < settings.high_threshold) & (high > 1e-3) & (settings.high_gain != 1)
+    share = (lows.sum() + highs.sum()) / (len(lows) + len(highs))
+    if settled:
+        plain, now = separation(replace(settings, **NO_ENHANCEMENT)), separation(settings)  # type: ignore[arg-type]
+        st.session_state["score"] = f"{now:.3f}", f"{now - plain:+.3f} against no enhancement"
+    value, remark = st.session_state.get("score", ("", ""))
+    return [
+        (
+            "Coefficients changed",
+            f"{share:.0%}",
+            f"{lows.mean():.0%} of low, {highs.mean():.0%} of high",
+        ),
+        (score_name(), value, remark if settled else "updates when you let go"),
+    ]
+
+
+def board(values: dict[str, Any], settled: bool) -> Board:
+    """Originals, enhanced images, differences, histograms and sub-bands."""
+    settings = state.chosen(WaveletSettings)
+    originals, kinds, titles = _shown()
+    sharper = pictures.enhanced(originals, pick(WaveletSettings, state.values()))
+    if len(kinds) == 1:
+        before = pictures.panel(originals[0], kinds[0], "Original", bar=("0", "255"))
+        after = pictures.panel(sharper[0], kinds[0], "Enhanced", bar=("0", "255"))
+        rows = [panels.row(before, after, _difference(sharper[0] - originals[0], "Difference"))]
+    else:
+        rows = [
+            panels.row(*map(pictures.panel, images, kinds, titles), title=title, most=300)
+            for title, images in (("Original", originals), ("Enhanced", sharper))
+        ]
+        changes = (_difference(change, "") for change in sharper - originals)
+        rows.append(panels.row(*changes, title="Difference", most=300))
+    low, high = _coefficients(originals, settings)
+    low_slider, _, high_slider, _ = sliders()
+    histograms = (
+        _histogram(low, low_slider, True, "Low-frequency coefficients (log count)"),
+        _histogram(high, high_slider, False, "Size of high-frequency ones (log count)"),
+    )
+    rows.append(panels.row(*histograms))
+    if len(kinds) == 1:
+        title = f"Sub-bands of the original at level {settings.level}"
+        rows.append(panels.row(*band_panels(originals[0], settings), title=title))
+    return Board(rows, _figures(low, high, settled))

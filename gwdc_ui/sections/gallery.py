@@ -1,0 +1,97 @@
+"""The Images page's board: every kind side by side."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gwdc_core.data import Dataset
+from gwdc_core.imaging.options import KINDS, ImageSettings
+from gwdc_core.resample import resample
+from gwdc_core.settings import declared, pick
+from gwdc_ui import groups, pictures, pixel_formulas, state
+from gwdc_ui.live import Board, Slider, panels, slider_for
+
+MOST_CLASSES = 12
+_PER_CLASS = 3
+_AVERAGED = 40
+_LIVE = ("image_size", "mtf_bins", "rp_rate", "rp_epsilon")
+
+
+def folded_settings(kind: str) -> list[str]:
+    """The kind's settings that have no live slider."""
+    return [n for n in declared(ImageSettings) if n.startswith(f"{kind}_") and n not in _LIVE]
+
+
+def sliders() -> list[Slider]:
+    """Image size, the RP threshold in its chosen form, and MTF bins."""
+    name = {"rate": "rp_rate", "value": "rp_epsilon"}.get(state.get("rp_threshold"))
+    threshold = [slider_for(name)] if name else []
+    return [slider_for("image_size", low=8, high=128), *threshold, slider_for("mtf_bins")]
+
+
+def explained(series: np.ndarray, kind: str, title: str | None = None) -> panels.Panel:
+    """An image with the series along its edges, a colour bar, and a formula for each pixel."""
+    settings = state.chosen(ImageSettings)
+    pixels = pictures.images([series], state.values(), kind)[0]
+    bar, hover = pixel_formulas.explain(kind, series, pixels, settings)
+    edge = resample(series, settings.image_size)
+    caption = KINDS[kind].meaning
+    return pictures.panel(pixels, kind, title, caption=caption, bar=bar, edge=edge, hover=hover)
+
+
+def _one_series() -> list[panels.Row]:
+    data, row = state.data(), state.row()
+    (series,) = pictures.current_series([row])
+    line = panels.lines([series], groups.colour_of(data, row))
+    title = f"{groups.describe(data, row)}. Point at a pixel to see where it comes from."
+    return [
+        panels.row(panels.plot([line], title, height=80, linked=True)),
+        panels.row(*(explained(series, kind) for kind in KINDS)),
+    ]
+
+
+def _few_per_class() -> list[panels.Row]:
+    rows = []
+    for group in groups.classes_of(state.data(), MOST_CLASSES):
+        series = pictures.current_series(group.sample(_PER_CLASS))
+        pictured = [
+            pictures.panel(pixels, kind, "", caption="" if place else KINDS[kind].title)
+            for kind in KINDS
+            for place, pixels in enumerate(pictures.images(series, state.values(), kind))
+        ]
+        rows.append(
+            panels.row(*pictured, title=group.name, columns=len(KINDS) * len(series), most=150)
+        )
+    return rows
+
+
+@st.cache_data(max_entries=32, hash_funcs=groups.by_digest, show_spinner=False)
+def _means(
+    data: Dataset, scaling: str, channel: int, values: dict[str, Any]
+) -> list[list[np.ndarray]]:
+    classes = groups.classes_of(data, MOST_CLASSES)
+    samples = [groups.one_channel(data, scaling, g.sample(_AVERAGED), channel) for g in classes]
+    return [[pictures.images(sample, values, kind).mean(0) for kind in KINDS] for sample in samples]
+
+
+def _class_means() -> list[panels.Row]:
+    data = state.data()
+    means = _means(data, state.get("scaling"), state.channel(), pick(ImageSettings, state.values()))
+    return [
+        panels.row(
+            *(pictures.panel(pixels, kind) for kind, pixels in zip(KINDS, images, strict=True)),
+            title=f"{group.name}: mean of {min(_AVERAGED, len(group.rows))} images",
+        )
+        for group, images in zip(groups.classes_of(data, MOST_CLASSES), means, strict=True)
+    ]
+
+
+def board(values: dict[str, Any], settled: bool) -> Board:
+    """The images, in the chosen arrangement."""
+    modes = {
+        "one series": _one_series,
+        "a few per class": _few_per_class,
+        "class means": _class_means,
+    }
+    return Board(modes[state.get("images_of")]())

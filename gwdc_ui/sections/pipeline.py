@@ -1,0 +1,44 @@
+"""The landing page's picture: one series of each class, through each step."""
+
+from gwdc_core.imaging.options import KINDS
+from gwdc_ui import groups, pictures, state
+from gwdc_ui.live import panels, show
+
+_MOST_CLASSES = 4
+
+
+def pipeline() -> None:
+    """Series, image and enhanced image, one row each."""
+    data, kind = state.data(), state.get("image")
+    classes = groups.classes_of(data, _MOST_CLASSES)
+    if len(classes) == 1:
+        classes = [groups.Group(str(data.ids[row]), 0, row[None]) for row in classes[0].sample(4)]
+    series = pictures.current_series(group.rows[0] for group in classes)
+    originals = pictures.images(series, state.values())
+    sharper = pictures.enhanced(originals, state.values())
+    plots = [
+        panels.plot(
+            [panels.lines([one], group.colour)], group.name, height=70, axes="", colour=group.colour
+        )
+        for one, group in zip(series, classes, strict=True)
+    ]
+    pairs = [
+        pictures.panel(pixels, kind, "", caption=caption)
+        for pair in zip(originals, sharper, strict=True)
+        for pixels, caption in zip(pair, (KINDS[kind].title, "Enhanced"), strict=True)
+    ]
+    crowds = [
+        panels.plot(
+            [panels.lines(pictures.current_series(g.sample(15)), g.colour, size=1, opacity=0.4)],
+            height=110,
+            axes="",
+        )
+        for g in classes
+    ]
+    last = "3. The goal: find these groups without being told"
+    show(
+        "pipeline",
+        panels.row(*plots, title="1. Take each series"),
+        panels.row(*pairs, title="2. Draw it as an image, and enhance that with a wavelet"),
+        *([panels.row(*crowds, title=last)] if len(data.classes or ()) > 1 else []),
+    )

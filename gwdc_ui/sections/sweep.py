@@ -1,0 +1,60 @@
+"""The tuning score over a grid of two wavelet settings."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from gwdc_core.imaging.options import NO_ENHANCEMENT, WaveletSettings
+from gwdc_ui import state
+from gwdc_ui.colours import BLUE, RED, shade
+from gwdc_ui.live import Slider
+from gwdc_ui.sections import enhancement
+from gwdc_ui.widgets import control, toolbar
+
+_STEPS = 7
+
+
+def _grid(slider: Slider) -> list[float]:
+    places = np.linspace(slider.low, slider.high, _STEPS)
+    return [float(round(place, 2 if slider.step < 1 else 0)) for place in places]
+
+
+def sweep() -> None:
+    """On request, a table of scores. Clicking a cell applies its two values."""
+    sliders = {slider.name: slider for slider in enhancement.sliders()}
+    with toolbar():
+        wanted = st.toggle("Sweep two settings", key="sweeping")
+        if state.data().labels is not None:
+            control("score_labels")
+    if not wanted:
+        st.caption("Enhancement often changes little. A sweep shows whether it does on this data.")
+        return
+    with toolbar():
+        options = {"format_func": lambda name: sliders[name].label, "width": 240}
+        down = st.selectbox("Rows", sliders, index=1, **options)  # type: ignore[call-overload]
+        across = st.selectbox("Columns", [n for n in sliders if n != down], index=2, **options)  # type: ignore[call-overload]
+    rows, columns = _grid(sliders[down]), _grid(sliders[across])
+    current = state.chosen(WaveletSettings)
+    with st.spinner("Scoring"):
+        plain = enhancement.separation(replace(current, **NO_ENHANCEMENT))  # type: ignore[arg-type]
+        scores = [
+            [enhancement.separation(replace(current, **{down: r, across: c})) for c in columns]  # type: ignore[arg-type]
+            for r in rows
+        ]
+    table = pd.DataFrame(scores, [f"{r:g}" for r in rows], [f"{c:g}" for c in columns])
+    reach = max(float(np.abs(table - plain).max(axis=None)), 0.02)
+
+    def apply() -> None:
+        for row, column in st.session_state["sweep"].selection.cells:
+            state.put(down, rows[row])
+            state.put(across, float(column))
+
+    st.caption(
+        f"{enhancement.score_name()}. Blue is above {plain:.3f}, the score without enhancement, "
+        "and red is below. Click a cell to apply it."
+    )
+    styled = table.rename_axis(sliders[down].label).style.format("{:.3f}")
+    styled.map(lambda value: shade(BLUE if value > plain else RED, abs(value - plain) / reach))
+    st.dataframe(styled, key="sweep", on_select=apply, selection_mode="single-cell")

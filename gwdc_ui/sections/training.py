@@ -1,0 +1,135 @@
+"""Watching a job learn, and replaying a finished run."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gwdc_core.data import Dataset
+from gwdc_core.runs.run import Frame, History
+from gwdc_ui import job_status, services, state
+from gwdc_ui.colours import BLUE, GREEN, GREY, ORANGE, RED, colour, scale_of
+from gwdc_ui.live import Board, Slider, live, panels, show
+from gwdc_ui.text import plain
+
+_HEIGHT = 230
+_REACH = (-3.2, 3.2)  # projections have a spread of 1; fixed axes keep the picture steady
+
+
+def _curve(points: Any, tint: str, name: str = "") -> panels.Layer:
+    x, y = np.transpose(points)
+    return panels.Layer("line" if len(x) > 1 else "points", 100 * x, y, tint, 2, name=name)
+
+
+def _over_time(
+    layers: list[panels.Layer], title: str, now: float | None, **options: Any
+) -> panels.Panel:
+    marker = [] if now is None else [panels.rule(100 * now, RED)]
+    return panels.plot(
+        [*layers, *marker], title, x=(0, 100), x_unit="%", **{"height": 130} | options
+    )
+
+
+def _scatter(frame: Frame, data: Dataset) -> panels.Panel:
+    from gwdc_ui.result import colour_codes  # imports scikit-learn, which an idle page can skip
+
+    codes, points = colour_codes(data, frame.clusters, frame.rows), frame.points.clip(*_REACH)
+    layers = [
+        panels.Layer("points", *points[frame.clusters == c].T, colour(code), 2.6, 0.8)
+        for c, code in enumerate(codes)
+    ]
+    sampled = f" of {len(frame.rows)} of the series" if len(frame.rows) < data.n_series else ""
+    caption = f"PCA{sampled}, coloured by cluster"
+    return panels.plot(layers, "Embedding", caption, _HEIGHT, _REACH, _REACH, axes="")
+
+
+def _example(example: np.ndarray | None, kind: str, method: str) -> list[panels.Panel]:
+    if example is None:
+        return []
+    if example.ndim == 2:
+        layers = [panels.lines(example[:1], GREY, name="input")]
+        layers.append(panels.lines(example[1:], ORANGE, size=2, name="reconstruction"))
+        return [panels.plot(layers, "One series, rebuilt from its embedding", height=_HEIGHT)]
+    second = "Distorted, to embed alike" if method == "fusion" else "Reconstruction"
+    return [
+        panels.image(e, t, scale=scale_of(kind))
+        for e, t in zip(example, ("Input", second), strict=True)
+    ]
+
+
+def _rows(
+    history: History, frame: Frame | None, data: Dataset, method: str, kind: str, now: float | None
+) -> list[panels.Row]:
+    curves = [
+        _over_time([_curve(points, BLUE)], f"{name.capitalize()} loss", now)
+        for name, points in history.losses.items()
+    ]
+    if history.frames and data.labels is not None:
+        layers = [
+            _curve([(f.fraction, f.scores[key]) for f in history.frames], tint, name)
+            for key, name, tint in (("nmi", "NMI", GREEN), ("acc", "Accuracy", ORANGE))
+        ]
+        curves.append(_over_time(layers, "Scores (training never sees them)", now, y=(0, 1.02)))
+    rows = []
+    if frame:
+        shown = [_scatter(frame, data), *_example(frame.example, kind, method)]
+        rows.append(panels.row(*shown, weights=(2, 1, 1) if len(shown) == 3 else (1, 1)))
+    return [*rows, panels.row(*curves, columns=max(2, len(curves)))]
+
+
+@st.fragment(run_every=job_status.POLL_SECONDS)
+def _watch() -> None:
+    job_status.rerun_if_ended()
+    if not (job := job_status.current()):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        job_status.progress_bar(job)
+        job_status.stop_button([job], "stop")
+    history, request = job.history, job.request
+    frame = history.frames[-1] if history.frames else None
+    kind = request.settings.get("image", "")
+    show("watch", *_rows(history, frame, state.data(), request.method, kind, None))
+
+
+def _replayer(run_id: str) -> tuple[Callable[[], list[Slider]], Callable[..., Board]]:
+    run = services.open_run(state.store(), run_id)
+    frames, summary = run.history.frames, run.summary
+
+    def draw(values: dict[str, Any], settled: bool) -> Board:
+        frame = frames[values["frame"] - 1] if frames else None
+        figures = [("Stage", frame.stage, "")] if frame else []
+        if frame and frame.scores["nmi"] is not None:
+            figures.append(("NMI", f"{frame.scores['nmi']:.3f}", ""))
+        kind, now = summary.settings.get("image", ""), frame.fraction if frame else None
+        return Board(_rows(run.history, frame, run.data, summary.method, kind, now), figures)
+
+    sliders = [Slider("frame", "Replay", 1, len(frames), 1, len(frames))] if frames else []
+    return lambda: sliders, draw
+
+
+def watch_or_replay() -> None:
+    """The job on the current data while there is one, and otherwise its latest run."""
+    if job_status.current():
+        _watch()
+        return
+    runs = state.runs_on_data()
+    if not (run_id := state.run_id(runs)):
+        st.info(
+            "Press **Start**. The embedding, the losses and the scores move here as it learns. "
+            "You can leave the page meanwhile, or stop early and keep the result so far.",
+            icon=":material/lightbulb:",
+        )
+        return
+    summary = runs[run_id]
+    verb = "was stopped after" if summary.stopped else "finished in"
+    scores = "" if summary.scores["nmi"] is None else ", NMI {nmi:.3f}, accuracy {acc:.3f}"
+    st.success(
+        f"**{plain(summary.name)}** {verb} {summary.seconds:.1f} s: "
+        f"{summary.n_clusters} clusters{scores.format(**summary.scores)}.",
+        icon=":material/check_circle:",
+    )
+    if services.open_run(state.store(), run_id).history.losses:
+        live(f"replay-{run_id}", *_replayer(run_id), playable=True)
+    else:
+        st.caption("This run trained no network, so there is nothing to replay.")

@@ -1,0 +1,81 @@
+"""What surrounds every page: entry, sidebar, title, messages and the link to the next step."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from gwdc_core.imaging.options import KINDS
+from gwdc_ui import access, job_status, services, state
+from gwdc_ui.text import plain, short
+from gwdc_ui.widgets import plain_errors
+
+PAGES = {
+    "Home": ("home", "See time series as images, and cluster them."),
+    "Data": ("table_chart", "What is in my data, and was it read as I meant?"),
+    "Images": ("grid_on", "What does a series look like as a picture?"),
+    "Wavelet": ("tune", "What do the thresholds do, and do they help?"),
+    "Train": ("play_circle", "Is it learning?"),
+    "Embedding": ("scatter_plot", "Which series were grouped, and where do the classes disagree?"),
+    "Compare": ("compare_arrows", "Which method and settings are best on this data?"),
+    "Learn": ("school", "How does each step work?"),
+}
+# Streamlit's icon names as a favicon would be fetched from a font host.
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" '
+    'rx="7" fill="#0b6fb3"/><path d="M4 19c4 0 4-11 8-11s4 16 8 16 4-9 8-9" fill="none" '
+    'stroke="#fff" stroke-width="3" stroke-linecap="round"/></svg>'
+)
+
+
+def script_of(name: str) -> str:
+    """A page's file, as Streamlit's links want it."""
+    return "app.py" if name == "Home" else f"pages/{name}.py"
+
+
+def link(name: str, label: str | None = None, icon: str | None = None) -> None:
+    """A link to a page, which carries the current data and settings."""
+    icon = f":material/{icon or PAGES[name][0]}:"
+    st.page_link(script_of(name), label=label or name, icon=icon, query_params=state.query())
+
+
+def _sidebar() -> None:
+    data, get = state.data(), state.get
+    with st.container(gap=None):
+        for name in PAGES:
+            link(name)
+    with st.container(border=True, gap="xxsmall"):
+        badge = " :orange-badge[generated]" if data.origin == "generated" else ""
+        st.markdown(f"**{plain(short(data.name, 40))}**{badge}")
+        st.caption(plain(data.summary()))
+        st.markdown(f"**{KINDS[get('image')].title}**, {get('image_size')} px")
+        st.caption(
+            f"Wavelet {get('wavelet')}, level {get('level')}  \n"
+            f"Low above {get('low_threshold'):g} × {get('low_gain'):g}  \n"
+            f"High below {get('high_threshold'):g} × {get('high_gain'):g}"
+        )
+
+
+@contextmanager
+def page(name: str) -> Iterator[None]:
+    """Every page script runs inside this, so that each works as the first one opened."""
+    title = "GW-DC Studio" if name == "Home" else name
+    tab = title if name == "Home" else f"{name} · GW-DC Studio"
+    st.set_page_config(tab, _ICON, layout="wide", initial_sidebar_state=240)
+    st.logo(_ICON, size="large")
+    access.require_password()
+    state.start()
+    with st.sidebar:
+        _sidebar()
+        job_status.in_sidebar()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(title, anchor=False, width="content")
+        st.caption(PAGES[name][1], width="content")
+    for message in st.session_state.pop("messages", []):
+        st.warning(plain(message), icon=":material/info:")
+    with plain_errors():
+        yield
+    following = [*PAGES, "Data"][list(PAGES).index(name) + 1]
+    link(following, f"Next: **{following}**. {PAGES[following][1]}", "arrow_forward")
+    state.update_url()
+    services.layouts()  # starts compiling UMAP, once there is a page to look at

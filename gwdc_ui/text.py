@@ -1,0 +1,30 @@
+"""Users' text, made safe for the places that would otherwise interpret it."""
+
+import html
+import re
+
+_JOINER = "\u2060"  # invisible; keeps addresses and :shortcodes: from being recognised
+
+
+def plain(text: object) -> str:
+    """For labels, captions and messages, which Streamlit renders as Markdown."""
+    broken = re.sub(
+        r"(:(?=\S)|@|www(?=\.)|[-<>~](?=[->=]))", rf"\1{_JOINER}", " ".join(str(text).split())
+    )
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
+
+
+def in_figure(text: object) -> str:
+    """For Plotly, which obeys some HTML tags and %{placeholders}."""
+    return html.escape(short(text, 60), quote=False).replace("%", "&#37;")
+
+
+def short(text: object, most: int = 24) -> str:
+    """The text, cut to fit."""
+    text = str(text)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def file_name(text: str, ending: str) -> str:
+    """A harmless name for a download."""
+    return (re.sub(r"[^\w]+", "-", text).strip("-")[:60] or "data") + ending

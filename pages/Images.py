@@ -1,0 +1,26 @@
+"""What does this series look like as Grayscale, RP, MTF and GADF?"""
+
+import streamlit as st
+
+from gwdc_core.imaging.options import KINDS
+from gwdc_ui import groups, state
+from gwdc_ui.live import live
+from gwdc_ui.sections import gallery
+from gwdc_ui.shell import page
+from gwdc_ui.widgets import channel_picker, control, series_picker, toolbar
+
+with page("Images"):
+    with toolbar():
+        mode = control("images_of", buttons=True)
+        (series_picker if mode == "one series" else channel_picker)()
+        control("image", label="Train on", width=140)
+
+    live("images", gallery.sliders, gallery.board)
+    if mode != "one series":
+        groups.say_if_cut(state.data(), gallery.MOST_CLASSES)
+
+    for column, (key, kind) in zip(st.columns(len(KINDS)), KINDS.items(), strict=True):
+        if names := gallery.folded_settings(key):
+            with column.popover(f"{kind.title} settings", width="stretch"):
+                for name in names:
+                    control(name)

@@ -1,0 +1,33 @@
+"""What do the thresholds do, and do they help?"""
+
+import streamlit as st
+
+from gwdc_core.imaging.options import WaveletSettings
+from gwdc_core.settings import declared
+from gwdc_ui import groups, state
+from gwdc_ui.live import live
+from gwdc_ui.sections import enhancement, sweep
+from gwdc_ui.shell import page
+from gwdc_ui.widgets import channel_picker, control, series_picker, toolbar
+
+with page("Wavelet"):
+    with toolbar():
+        mode = control("enhancing", width=150)
+        (channel_picker if mode == "one per class" else series_picker)()
+        control("image", width=125)
+        control("wavelet", width=115)
+        control("level", width=125)
+        st.button(
+            "Paper's values",
+            icon=":material/restart_alt:",
+            help="Reset the thresholds, the gains, the wavelet and the level.",
+            on_click=state.reset,
+            args=(*declared(WaveletSettings), "tuned_on_labels"),
+        )
+
+    live("wavelet", enhancement.sliders, enhancement.board, beside=True)
+    if mode == "one per class":
+        groups.say_if_cut(state.data(), enhancement.MOST_CLASSES)
+
+    st.subheader("Does it help?", anchor=False)
+    sweep.sweep()
