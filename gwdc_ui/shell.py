@@ -41,7 +41,7 @@ def link(name: str, label: str | None = None, icon: str | None = None) -> None:
 
 def _sidebar() -> None:
     data, get = state.data(), state.get
-    with st.container(gap=None):
+    with st.container(gap="xsmall"):
         for name in PAGES:
             link(name)
     with st.container(border=True, gap="xxsmall"):

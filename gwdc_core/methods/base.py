@@ -167,7 +167,7 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator, ClusterSettings):
             )
         return self._scaled(series)
 
-    def _sample(self, n: int, most: int = MOST_ANCHORS) -> np.ndarray:
+    def _sample(self, n: int, most: int) -> np.ndarray:
         """Sorted positions of at most `most` of n series. A smaller sample lies in a larger."""
         return np.sort(np.random.default_rng(self._seed).permutation(n)[:most])
 

@@ -157,7 +157,7 @@ class DC(TwoStageClusterer, DCSettings):
                 return self._snapshot(watched, embedding, 255 * pair[:, 0].cpu().numpy())
 
             batches = shuffled_batches(len(x), first.batch_size)
-            train(first, network.parameters(), batches, reconstruction, report, snapshot)
+            train(first, network, batches, reconstruction, report, snapshot)
             if second.steps and not report.stopped:
                 start, centroids = self._refinement_clusters(feed.embed(sample, network))
                 centres = nn.Parameter(x.new_tensor(centroids))
@@ -175,7 +175,7 @@ class DC(TwoStageClusterer, DCSettings):
                     q = soft_assignments(network(feed.images(distort(x[rows]))), centres)
                     return {"clustering": -(target[rows] * q.log()).sum(1).mean()}
 
-                trained = [*network.encoder.parameters(), centres]
+                trained = nn.ModuleList([network.encoder, nn.ParameterList([centres])])
                 train(second, trained, batches, clustering, report, lambda: snapshot(centres))
                 self.state_["centres"] = centres.detach().cpu().numpy()
         self.state_ |= weights_of(network)

@@ -158,8 +158,8 @@ class DeTSEC(TwoStageClusterer, DeTSECSettings):
                 return self._snapshot(watched, self._encode(network, take(series, watched)), pair)
 
             batches = _batches(lengths, first.batch_size)
-            train(first, network.parameters(), batches, pre_training, report, snapshot)
-            train(second, network.parameters(), batches, refinement, report, snapshot)
+            train(first, network, batches, pre_training, report, snapshot)
+            train(second, network, batches, refinement, report, snapshot)
         self.state_ |= weights_of(network)
         return self._encode(network, series)
 

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from gwdc_core.methods.views.image import ImageView
 
 _QUICK_VIEWS = {"kernel": kernel, "slope": slope, "word": word, "activity": activity}
-_IMAGE_WEIGHT = 1.0
+_BREADTH = {"fast": 1, "balanced": 3, "best": 6}
+_IMAGE_WEIGHT = 0.25  # alone it is the weakest view; at full weight it drags the others down
 _MOST_STEPS = 4096  # longer series are averaged down for the quick views
 _MOST_FITTED = 2000  # series that thresholds, components and the image view are learnt from
 _CHUNK = 2000
@@ -75,7 +76,7 @@ class GWFusion(Clusterer, FusionSettings):
         others = np.setdiff1d(np.arange(len(series)), fitted)
         embedding = np.empty((len(series), 0), np.float32)
         for done, name in enumerate(quick):
-            share = done / len(quick) * (0.08 if trains else 0.9)
+            share = done / len(quick) * (0.3 if trains else 0.9)
             if report(f"Computing the {name} view", share) and done:
                 break
             known = self._fit_view(name, x)
@@ -90,7 +91,7 @@ class GWFusion(Clusterer, FusionSettings):
             return embedding
         if quick:
             report(
-                "First clusters", 0.08, None, lambda: self._snapshot(watched, embedding[watched])
+                "First clusters", 0.3, None, lambda: self._snapshot(watched, embedding[watched])
             )
 
         from gwdc_core.methods.views.image import WIDTH, ImageView  # only this view needs torch
@@ -112,7 +113,7 @@ class GWFusion(Clusterer, FusionSettings):
     def _fit_view(self, name: str, x: np.ndarray) -> np.ndarray:
         """Learn a quick view from these series, and return their embedding in it."""
         rng = np.random.default_rng([self._seed, *name.encode()])
-        arrays = _QUICK_VIEWS[name].fit(x, rng)
+        arrays = _QUICK_VIEWS[name].fit(x, rng, _BREADTH[self.effort])
         features = _QUICK_VIEWS[name].features(x, **arrays)
         projection = condense.fit(features, rng)
         self.state_ |= {f"{name}.{key}": array for key, array in arrays.items()}

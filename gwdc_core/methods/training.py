@@ -1,13 +1,17 @@
 """The training loop and the other torch plumbing that the three networks share."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+import os
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from gwdc_core.errors import UserError
 from gwdc_core.methods.options import NetworkSettings
@@ -15,6 +19,10 @@ from gwdc_core.methods.progress import Reporter, Snapshot
 
 EFFORTS = {"fast": 0.3, "balanced": 1.0, "best": 3.0}
 """Factors on a preset's number of steps."""
+_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.0}
+_ADAM |= {"fused": True, "amsgrad": False, "maximize": False}
+_MOST_THREADS = 4
+_random_state = threading.RLock()  # torch has one for the whole process
 
 
 @dataclass(frozen=True)
@@ -60,10 +68,26 @@ def pick_device(choice: str) -> torch.device:
 
 
 @contextmanager
+def _few_threads() -> Iterator[None]:
+    """Use at most half of the cores.
+
+    Networks this small gain little from more, and torch's threads wait for each other after every
+    operation: with all cores taken, one busy browser makes training many times slower.
+    """
+    before = torch.get_num_threads()
+    torch.set_num_threads(max(1, min(before, (os.cpu_count() or 1) // 2, _MOST_THREADS)))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Seed torch, and give the caller's random state back afterwards."""
     cudnn = torch.backends.cudnn
-    with torch.random.fork_rng(), cudnn.flags(enabled=cudnn.enabled, deterministic=True):
+    repeatable = cudnn.flags(enabled=cudnn.enabled, deterministic=True)
+    with _random_state, torch.random.fork_rng(), repeatable, _few_threads():
         torch.manual_seed(seed)
         yield
 
@@ -73,7 +97,7 @@ def evaluating(network: nn.Module) -> Iterator[None]:
     """Run the network without gradients and without touching its running statistics."""
     was_training = network.training
     try:
-        with torch.no_grad():
+        with torch.no_grad(), _few_threads():
             network.eval()
             yield
     finally:
@@ -88,18 +112,24 @@ def shuffled_batches(n: int, size: int) -> Iterator[Tensor]:
 
 def train(
     stage: Stage,
-    parameters: Iterable[Tensor],
+    network: nn.Module,
     batches: Iterator[Tensor],
     losses_of: Callable[[int, Tensor], dict[str, Tensor]],
     report: Reporter,
     snapshot: Callable[[], Snapshot],
 ) -> None:
     """Minimise the sum of `losses_of(step, batch)` with Adam, until done or told to stop."""
-    optimiser = torch.optim.Adam(parameters, stage.learning_rate, fused=True)
+    # torch's Adam as a function: its optimiser class spends over a second importing the compiler.
+    weights = list(network.parameters())
+    norms = [layer for layer in network.modules() if hasattr(layer, "running_mean")]
+    mean, square = ([torch.zeros_like(w) for w in weights] for _ in range(2))
+    counts = [w.new_zeros(()) for w in weights]
     start, end = stage.span
     for step in range(stage.steps):
         if report.stopped:
             return
+        for norm in norms:  # statistics are right from the first step, in case it is the last
+            norm.momentum = max(0.1, 1 / (step + 1))  # type: ignore[assignment]
         losses = losses_of(step, next(batches))
         values = {name: loss.item() for name, loss in losses.items()}
         if not math.isfinite(sum(values.values())):
@@ -107,10 +137,13 @@ def train(
                 f"Training diverged: the loss was not a number at step {step + 1} of "
                 f"{stage.name.lower()}. Lower the learning rate, or scale the series."
             )
-        optimiser.param_groups[0]["lr"] = stage.rate_at(step)
-        optimiser.zero_grad()
-        torch.stack(list(losses.values())).sum().backward()
-        optimiser.step()
+        gradients = torch.autograd.grad(torch.stack(list(losses.values())).sum(), weights)
+        with torch.no_grad():
+            # The fused kernel needs each gradient laid out in memory like its weight.
+            laid_out = [
+                torch.empty_like(w).copy_(g) for w, g in zip(weights, gradients, strict=True)
+            ]
+            adam(weights, laid_out, mean, square, [], counts, lr=stage.rate_at(step), **_ADAM)
         report(stage.name, start + (end - start) * (step + 1) / stage.steps, values, snapshot)
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
+from importlib import import_module
 
 import numpy as np
 
@@ -46,11 +47,11 @@ class _Recorder:
     def add_frame(self, progress: Progress, snapshot: Snapshot) -> None:
         frames, rows, clusters = self.history.frames, snapshot.rows, snapshot.clusters
         points = steady_pca(snapshot.embedding, frames[-1].points if frames else None)
+        # A stage with no decoder goes on showing the last reconstruction.
+        example = frames[-1].example if snapshot.example is None and frames else snapshot.example
         scores = score(None if self._labels is None else self._labels[rows], clusters)
         frames.append(
-            Frame(
-                progress.fraction, progress.stage, rows, points, clusters, scores, snapshot.example
-            )
+            Frame(progress.fraction, progress.stage, rows, points, clusters, scores, example)
         )
 
 
@@ -59,13 +60,15 @@ def execute(
 ) -> Run:
     """Fit and score. With `frames`, also keep snapshots for watching and replay."""
     model = METHODS[request.method].build(request.settings)
+    if request.uses_images:  # so that no run's time includes importing torch
+        import_module("gwdc_core.methods.image_feed")
     recorder = _Recorder(data, watcher, frames)
     start = time.perf_counter()
     model.fit(data.series, callback=recorder)
     seconds = time.perf_counter() - start
     if earlier := recorder.history.frames:
         rows = earlier[-1].rows
-        last = Snapshot(rows, model.embedding_[rows], model.labels_[rows], earlier[-1].example)
+        last = Snapshot(rows, model.embedding_[rows], model.labels_[rows])
         recorder.add_frame(Progress("Final clusters", 1.0), last)
     summary = Summary(
         name=request.title,

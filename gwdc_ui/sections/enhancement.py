@@ -7,8 +7,8 @@ import numpy as np
 import streamlit as st
 
 from gwdc_core.imaging.options import KINDS, NO_ENHANCEMENT, ImageSettings, WaveletSettings
-from gwdc_core.imaging.separation import Separation
 from gwdc_core.imaging.wavelet import sub_bands
+from gwdc_core.separation import Separation
 from gwdc_core.settings import pick, values_of
 from gwdc_ui import groups, pictures, services, state
 from gwdc_ui.colours import BLUE, GREY, RED

@@ -52,8 +52,8 @@ def _profiles(x: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray((profile - mean) / (spread + 1e-3 * mean + 1e-20))
 
 
-def fit(x: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
-    """Pick the landmarks."""
+def fit(x: np.ndarray, rng: np.random.Generator, breadth: int) -> dict[str, np.ndarray]:
+    """Pick the landmarks. More of them add nothing, so breadth has no effect."""
     return {"landmarks": _profiles(x[rng.permutation(len(x))[:_LANDMARKS]]).T.copy()}
 
 

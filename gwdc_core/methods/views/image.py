@@ -28,11 +28,11 @@ from gwdc_core.series import Series
 
 WIDTH = 32
 _GRID = 16
-_STAGE = Stage("Training the image view", 250, 48, 5e-3, span=(0.08, 0.95))
-_DISTORTION = Distortion(warp=0.3, crop=0.1, shift=0.05, noise=0.1)
+_STAGE = Stage("Training the image view", 120, 48, 5e-3, span=(0.3, 0.95))
+_DISTORTION = Distortion(warp=0.3, crop=0.15, shift=0.08, noise=0.1)
 _TEMPERATURE = 0.2
 _PARTNERS = 10
-_PARTNER_SHARE = 0.8
+_PARTNER_SHARE = 0.5
 
 
 def _halve(inputs: int, outputs: int) -> list[nn.Module]:
@@ -113,7 +113,7 @@ class ImageView:
 
         with seeded(int(self.state["seed"])):
             batches = shuffled_batches(len(x), stage.batch_size)
-            train(stage, self.encoder.parameters(), batches, losses, report, snapshot)
+            train(stage, self.encoder, batches, losses, report, snapshot)
         self.state |= weights_of(self.encoder)
 
     def embed(self, series: Series) -> np.ndarray:

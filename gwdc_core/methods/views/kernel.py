@@ -11,7 +11,7 @@ import numpy as np
 from gwdc_core.methods.views.compiled import by_rows, compiled, mix_into, random_mixes
 
 _TAPS = np.array(list(combinations(range(9), 3)))
-_KERNELS = 4 * len(_TAPS)
+_KERNELS = 4 * len(_TAPS)  # for each unit of breadth
 _THRESHOLDS = 3
 _GOLDEN = (3 - 5**0.5) / 2  # its multiples spread evenly over 0..1
 
@@ -52,15 +52,16 @@ def _shares(
     return result
 
 
-def fit(x: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
+def fit(x: np.ndarray, rng: np.random.Generator, breadth: int) -> dict[str, np.ndarray]:
     """Draw the kernels, their dilations and their thresholds."""
     n, channels, length = x.shape
+    many = breadth * _KERNELS
     widest = max((length - 1) // 8, 1)
-    dilation = (2 ** rng.uniform(0, np.log2(widest + 1), _KERNELS)).astype(np.int64)
-    unpadded = (rng.random(_KERNELS) < 0.5) & (length > 8 * dilation)
-    kernels = np.column_stack([np.resize(_TAPS, (_KERNELS, 3)), dilation, 4 * dilation * unpadded])
-    mixes = random_mixes(rng, _KERNELS, channels)
-    thresholds = np.empty((_KERNELS, _THRESHOLDS), np.float32)
+    dilation = (2 ** rng.uniform(0, np.log2(widest + 1), many)).astype(np.int64)
+    unpadded = (rng.random(many) < 0.5) & (length > 8 * dilation)
+    kernels = np.column_stack([np.resize(_TAPS, (many, 3)), dilation, 4 * dilation * unpadded])
+    mixes = random_mixes(rng, many, channels)
+    thresholds = np.empty((many, _THRESHOLDS), np.float32)
     padded, response = np.zeros(3 * length + 16, np.float32), np.empty(length, np.float32)
     for feature, example in enumerate(rng.integers(n, size=thresholds.size)):
         j = feature // _THRESHOLDS
@@ -76,5 +77,5 @@ def fit(x: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
 def features(
     x: np.ndarray, kernels: np.ndarray, mixes: np.ndarray, thresholds: np.ndarray
 ) -> np.ndarray:
-    """(n, 1008) proportions."""
+    """(n, 3 × kernels) proportions."""
     return by_rows(_shares, x, kernels, mixes, thresholds).reshape(len(x), -1)

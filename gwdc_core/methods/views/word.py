@@ -8,7 +8,7 @@ import numpy as np
 
 from gwdc_core.methods.views.compiled import by_rows, compiled, mix_into, random_mixes
 
-_WINDOWS = 24  # on the series, and as many on its differences
+_WINDOWS = 24  # for each unit of breadth: on the series, and as many on its differences
 _BITS = 6
 _WIDEST = 24
 _EXAMPLES = 500
@@ -59,17 +59,18 @@ def _fourier_filters(width: int, keep_mean: bool) -> np.ndarray:
     return waves[0 if keep_mean or len(waves) == 1 else 1 :][:_BITS]
 
 
-def fit(x: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
+def fit(x: np.ndarray, rng: np.random.Generator, breadth: int) -> dict[str, np.ndarray]:
     """Draw the windows, and set each coefficient's threshold from random places."""
-    windows = np.empty((2, _WINDOWS, 2), np.int64)
-    mixes = random_mixes(rng, 2 * _WINDOWS, x.shape[1]).reshape(2, _WINDOWS, -1)
-    filters = np.zeros((2, _WINDOWS, _BITS, _WIDEST), np.float32)
-    cuts = np.ones((2, _WINDOWS, _BITS), np.float32)
+    many = breadth * _WINDOWS
+    windows = np.empty((2, many, 2), np.int64)
+    mixes = random_mixes(rng, 2 * many, x.shape[1]).reshape(2, many, -1)
+    filters = np.zeros((2, many, _BITS, _WIDEST), np.float32)
+    cuts = np.ones((2, many, _BITS), np.float32)
     for half, values in enumerate((x, np.diff(x))):
         length = values.shape[2]
         margin = 1e-4 * values[:99].std()  # rounding must not decide the words of a flat stretch
         widest = min(_WIDEST, max(3 * length // 4, 1))
-        for j in range(_WINDOWS):
+        for j in range(many):
             width = rng.integers(min(_BITS + 2, length // 2 + 1, widest), widest + 1)
             dilation = int(2 ** rng.uniform(0, np.log2(max(length - 1, 1) / max(width - 1, 1))))
             waves = _fourier_filters(width, keep_mean=rng.random() < 0.5)
@@ -88,6 +89,6 @@ def fit(x: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
 def features(
     x: np.ndarray, windows: np.ndarray, mixes: np.ndarray, filters: np.ndarray, cuts: np.ndarray
 ) -> np.ndarray:
-    """(n, 3072) square roots of the words' shares, which gives rare words their due."""
+    """(n, 64 × windows) square roots of the words' shares, which gives rare words their due."""
     halves = zip((x, np.diff(x)), windows, mixes, filters, cuts, strict=True)
     return np.sqrt(np.hstack([by_rows(_count, *half).reshape(len(x), -1) for half in halves]))

@@ -1,0 +1,125 @@
+import csv
+import json
+import shlex
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import TINY
+
+from gwdc_core import load
+from gwdc_core.methods.options import METHODS
+from gwdc_core.runs.execute import execute
+from gwdc_core.runs.export import command_line, inert, python_snippet
+from gwdc_core.runs.run import Request
+from gwdc_core.runs.store import RunStore
+from gwdc_ui.cli import main
+
+
+@pytest.fixture
+def table(tmp_path, small, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = pd.DataFrame(small.series[:, 0]).add_prefix("t")
+    frame.insert(0, "label", ["-1", "=cmd()", "é", "01"] * 10)
+    frame.insert(0, "id", [f"@{i}" for i in range(40)])
+    frame.to_csv(path := tmp_path / "it's $(mine).csv", index=False)
+    return path
+
+
+def rows_of(path):
+    return list(csv.reader(path.read_text(encoding="utf-8").splitlines()))
+
+
+def test_inspect_prints_the_facts(capsys):
+    assert main(["inspect", "japanesevowels", "--json"]) == 0
+    facts = json.loads(capsys.readouterr().out)
+    assert sum(facts.pop("classes").values()) == 640 and isinstance(facts.pop("notes"), list)
+    assert facts == {"n_series": 640, "n_channels": 12, "min_length": 7, "max_length": 29}
+
+
+def test_cluster_prints_scores_writes_inert_rows_and_saves_the_run(table, capsys):
+    out = table.with_name("out.csv")
+    assert main(["cluster", str(table), "--effort", "fast", "--json", "--out", str(out)]) == 0
+    printed, (run,) = capsys.readouterr(), RunStore().summaries()[0].values()
+    assert (
+        json.loads(printed.out) == {"n_clusters": 4, "seconds": round(run.seconds, 3)} | run.scores
+    )
+    assert "100%" in printed.err
+    header, *rows = rows_of(out)
+    assert header == ["id", "label", "cluster"]
+    assert [row[:2] for row in rows[:3]] == [["'@0", "-1"], ["'@1", "'=cmd()"], ["'@2", "é"]]
+
+
+def test_without_labels_k_is_suggested(tmp_path, capsys):
+    np.save(tmp_path / "x.npy", load("GeneratedShapes").series)
+    assert main(["cluster", str(tmp_path / "x.npy"), "--effort", "fast", "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert (printed["n_clusters"], printed["nmi"]) == (4, None)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("cluster Cofee", "Coffee"),
+        ("inspect missing/file.csv", "no file"),
+        ("cluster Coffee -k 0", "from 1 to 500"),
+        ("cluster Coffee -k 100", "only 56 distinct"),
+        ("cluster Coffee --low-gain nan", "low_gain"),
+        ("cluster Coffee --out no/such/folder.csv", "Cannot write"),
+        ("bench Coffee --set colour=red", "not a setting"),
+        ("app --port 70000", "from 1 to 65535"),
+    ],
+)
+def test_a_mistake_exits_with_2_and_a_message(arguments, words, capsys):
+    with pytest.raises(SystemExit) as caught:
+        sys.exit(main(arguments.split()))
+    printed = capsys.readouterr()
+    assert (caught.value.code, printed.out) == (2, "")
+    assert words in printed.err.splitlines()[-1]
+
+
+def test_the_source_is_never_overwritten(table):
+    before = table.read_bytes()
+    assert main(["cluster", str(table), "--out", table.name]) == 2
+    assert table.read_bytes() == before
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import sys; from gwdc_ui.cli.parser import build_parser as b; b(); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numpy", "pandas", "torch", "streamlit"} & set(loaded)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("k", [4, 3])
+def test_the_exported_snippet_and_command_reproduce_the_run(method, k, table):
+    data = load(table, label_column="label")
+    values = TINY | {"random_state": 7, "image": "rp", "high_gain": 0.5, "scaling": "channel"}
+    run = execute(Request.of(method, values, data), data, frames=True)
+    expected, scope = run.model.recluster(k).tolist(), {}
+    exec(python_snippet(run, k), scope)
+    assert scope["clusters"].tolist() == expected
+    assert main(shlex.split(command_line(run, k))[1:]) == 0
+    assert [int(row[2]) for row in rows_of(table.with_name("clusters.csv"))[1:]] == expected
+
+
+def test_a_file_name_stays_text_in_the_snippet(quick_run):
+    name = "x');raise SystemExit#\n.csv"
+    run = replace(quick_run, data=replace(quick_run.data, origin="file", source=name))
+    assert f"load({name!r})" in python_snippet(run, 4)
+    assert name in shlex.split(command_line(run, 4))
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+a", "-2+3", "@x", "\tx", " =x"])
+def test_formulas_are_made_inert(text):
+    assert inert(text) == "'" + text
+
+
+@pytest.mark.parametrize("text", ["-1", "+2.5", "-1e-3", "01", "a=b", ""])
+def test_plain_text_and_numbers_are_left_alone(text):
+    assert inert(text) == text

@@ -1,0 +1,141 @@
+"""The queue and its real worker process."""
+
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import numpy as np
+import psutil
+import pytest
+from helpers import wait_for
+
+from gwdc_core import UserError
+from gwdc_core.runs.execute import execute
+from gwdc_core.runs.jobs import MOST_PER_OWNER, Jobs
+from gwdc_core.runs.run import Request
+
+
+@pytest.fixture(scope="module")
+def jobs():
+    queue = Jobs()
+    yield queue
+    queue.close()
+
+
+@pytest.fixture
+def submit(jobs, small):
+    def one(owner, method="kmeans", data=small, **values):
+        return jobs.submit(owner, [Request.of(method, values, data)], data)[0]
+
+    return one
+
+
+@pytest.fixture
+def endless(jobs, submit):
+    job = submit("host", "detsec", steps=10**6, hidden_size=8)
+    wait_for(lambda: job.history.frames)
+    yield job
+    jobs.stop("host", job.id)
+    ended(job)
+
+
+def ended(job):
+    wait_for(lambda: not job.active)
+    return job
+
+
+def test_the_worker_gives_the_clusters_of_a_direct_run(submit, small):
+    job = ended(submit("ada", "dc", steps=20, refine_steps=5))
+    direct = execute(job.request, small).model
+    np.testing.assert_array_equal(job.store.load(job.run_id).model.embedding_, direct.embedding_)
+
+
+def test_stopping_is_quick_keeps_a_result_and_is_for_the_owner_alone(jobs, endless):
+    jobs.stop("someone else", endless.id)
+    assert not endless.stopping
+    jobs.stop("host", endless.id)
+    run = ended(endless).store.load(endless.run_id)
+    assert run.summary.stopped and run.model.n_clusters_ == 4
+
+
+def test_owners_take_turns_and_know_their_place(jobs, submit, endless):
+    greedy = [submit("greedy", random_state=seed) for seed in (10, 11, 12)]
+    modest = submit("modest", random_state=13)
+    assert [jobs.place(job) for job in (*greedy, modest)] == [1, 3, 4, 2]
+    jobs.stop("host", endless.id)
+    created = [ended(job).store.summary(job.run_id).created for job in (*greedy, modest)]
+    assert np.argsort(created).tolist() == [0, 3, 1, 2]
+
+
+def test_the_queue_is_bounded(jobs, submit, endless):
+    waiting = [submit("many", random_state=100 + seed) for seed in range(MOST_PER_OWNER)]
+    with pytest.raises(UserError, match="jobs at once"):
+        submit("many", random_state=99)
+    for job in waiting:
+        jobs.stop("many", job.id)
+    assert {job.state for job in waiting} == {"cancelled"}
+
+
+def test_identical_jobs_are_computed_once_but_only_on_public_data(jobs, submit, endless, small):
+    private = replace(small, origin="file")
+    public = [submit(owner, random_state=20) for owner in ("ada", "bob", "cy")]
+    own = [submit(owner, data=private, random_state=20) for owner in ("ada", "bob")]
+    jobs.stop("cy", public.pop().id)  # one leaving does not stop the others
+    jobs.stop("host", endless.id)
+    ended(public[0])
+    public.append(submit("late", random_state=20))
+
+    def computations(group):
+        return len({ended(job).store.summary(job.run_id).seconds for job in group})
+
+    assert (computations(public), computations(own)) == (1, 2)
+
+
+def test_a_mistake_fails_one_job_with_its_cause(submit):
+    job = ended(submit("ada", n_clusters=400))
+    assert job.state == "failed" and "only 40 distinct" in job.message
+
+
+def test_a_killed_worker_fails_one_job_and_the_next_works(jobs, submit, endless):
+    following = submit("ada", random_state=30)
+    jobs.worker.process.kill()
+    assert ended(endless).state == "failed" and "Start again" in endless.message
+    assert ended(following).state == "done"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's memory")
+def test_running_out_of_memory_fails_one_job_and_the_next_works(jobs, submit):
+    ended(submit("ada", "dc", steps=1, refine_steps=0))
+    worker = psutil.Process(jobs.worker.process.pid)
+    before = worker.rlimit(psutil.RLIMIT_AS)
+    worker.rlimit(psutil.RLIMIT_AS, (worker.memory_info().vms + 2**28, before[1]))
+    job = ended(submit("ada", "dc", preset="paper", image_size=512))
+    assert job.state == "failed" and "memory" in job.message
+    if jobs.worker.alive:
+        worker.rlimit(psutil.RLIMIT_AS, before)
+    assert ended(submit("ada", random_state=31)).state == "done"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, 9])
+def test_no_worker_outlives_its_server(how):
+    script = (
+        "import time; from gwdc_core.runs.jobs import Jobs; "
+        "print(Jobs().worker.process.pid, flush=True); time.sleep(100)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdout=-1, stderr=subprocess.DEVNULL
+    ) as server:
+        worker = psutil.Process(int(server.stdout.readline()))
+        time.sleep(0.1)
+        server.send_signal(how)
+
+    def gone():
+        try:
+            return worker.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    wait_for(gone, 30)

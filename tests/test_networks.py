@@ -1,0 +1,97 @@
+"""What is particular to DeTSEC and DC."""
+
+import numpy as np
+import torch
+
+from gwdc_core import DC, DeTSEC
+from gwdc_core.data.generated import gestures
+from gwdc_core.methods import dc, training
+from gwdc_core.methods.detsec import Network, both_ways
+from gwdc_core.methods.gru import PairedGRU
+from gwdc_core.methods.progress import Reporter
+
+
+def test_the_paired_gru_and_its_gradient_are_those_of_torch():
+    torch.manual_seed(0)
+    ours, x = PairedGRU(3, 5).double(), torch.randn(7, 2, 4, 3, dtype=torch.double)
+    torch.nn.init.normal_(ours.hidden.bias)
+    weights = torch.randn(7, 2, 4, 5, dtype=torch.double)
+    (ours(x, 7) * weights).sum().backward()
+    for half in range(2):
+        theirs = torch.nn.GRU(3, 5).double()
+        pairs = [
+            (theirs.weight_ih_l0, ours.input.weight),
+            (theirs.weight_hh_l0, ours.hidden.weight),
+            (theirs.bias_ih_l0, ours.input.bias),
+            (theirs.bias_hh_l0, ours.hidden.bias),
+        ]
+        for target, source in pairs:
+            target.data = source.data[half].T.reshape(target.shape).clone()
+        states, _ = theirs(x[:, half])
+        torch.testing.assert_close(ours(x, 7)[:, half], states)
+        (states * weights[:, half]).sum().backward()
+        for target, source in pairs:
+            torch.testing.assert_close(source.grad[half].T.reshape(target.shape), target.grad)
+
+
+def test_padding_changes_no_embedding():
+    torch.manual_seed(0)
+    network, padded = Network(2, 6), 100 * torch.randn(2, 30, 2)
+    padded[0, :8] /= 100
+    alone, _ = network.encode(*both_ways(padded[:1, :8], torch.tensor([8])))
+    batched, attention = network.encode(*both_ways(padded, torch.tensor([8, 30])))
+    torch.testing.assert_close(batched[0], alone[0])
+    assert attention[8:, :, 0].abs().max() == 0
+
+
+def test_the_reverse_stays_within_each_length():
+    x, _ = both_ways(torch.tensor([[1.0, 2, 0], [4, 5, 6]])[..., None], torch.tensor([2, 3]))
+    assert x[:2, 1, 0, 0].tolist() == [2, 1]
+    assert x[:, 1, 1, 0].tolist() == [6, 5, 4]
+
+
+def test_both_decoders_learn():
+    seen = []
+    model = DeTSEC(n_clusters=3, steps=100, refine_steps=0, hidden_size=24)
+    model.fit(gestures(n=32, length=16).series, callback=seen.append)
+    for name in ("forward reconstruction", "backward reconstruction"):
+        curve = [progress.losses[name] for progress in seen if progress.losses]
+        assert np.mean(curve[-5:]) < 0.5 * np.mean(curve[:5])
+
+
+def test_the_training_loop_takes_the_steps_of_torchs_adam():
+    torch.manual_seed(0)
+    ours, theirs = (torch.nn.Conv2d(2, 3, 3) for _ in range(2))
+    theirs.load_state_dict(ours.state_dict())
+    ours.to(memory_format=torch.channels_last)
+    x, optimiser = torch.randn(4, 2, 5, 5), torch.optim.Adam(theirs.parameters(), 0.01)
+    for _ in range(5):
+        optimiser.zero_grad()
+        theirs(x).square().mean().backward()
+        optimiser.step()
+    stage = training.Stage("Test", 5, 4, 0.01, anneal=False)
+    losses = lambda step, rows: {"loss": ours(x).square().mean()}  # noqa: E731
+    training.train(stage, ours, iter(range(5)), losses, Reporter(None), None)
+    torch.testing.assert_close(ours.weight, theirs.weight)
+
+
+def test_soft_assignments_and_target_follow_decs_formulas():
+    q = dc.soft_assignments(torch.tensor([[0.0], [2.0]]), torch.tensor([[0.0], [1.0]]))
+    torch.testing.assert_close(q, torch.tensor([[2 / 3, 1 / 3], [2 / 7, 5 / 7]]))
+    weights = np.array([4 / 9 / (2 / 3 + 2 / 7), 1 / 9 / (1 / 3 + 5 / 7)])
+    np.testing.assert_allclose(dc.sharpen(q)[0], weights / weights.sum(), rtol=1e-5)
+
+
+def test_an_emptied_centre_is_reseeded():
+    embedding, centres = torch.tensor([[0.0], [0.1], [5.0]]), torch.tensor([[0.0], [99.0]])
+    assert dc._fresh_target(embedding, centres).argmax(1).tolist() == [0, 0, 1]
+
+
+def test_both_of_dcs_losses_fall(small):
+    seen = []
+    DC(n_clusters=4, steps=60, refine_steps=30, image_size=16).fit(
+        small.series, callback=seen.append
+    )
+    for name in ("reconstruction", "clustering"):
+        curve = [progress.losses[name] for progress in seen if name in progress.losses]
+        assert np.mean(curve[-5:]) < 0.8 * np.mean(curve[:5])

@@ -1,0 +1,172 @@
+"""Saved runs survive restarts, faults and each other."""
+
+import errno
+import io
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import TINY
+
+from gwdc_core import UserError, load
+from gwdc_core.data.generated import gestures
+from gwdc_core.methods.options import METHODS
+from gwdc_core.runs import store as storage
+from gwdc_core.runs.codec import pack
+from gwdc_core.runs.execute import execute
+from gwdc_core.runs.run import Request, run_to_tree
+from gwdc_core.runs.store import NotSavedError, RunStore
+
+FIXTURES = Path(__file__).with_name("fixtures")
+SAVE = "from gwdc_core.runs.store import RunStore; import os, sys; packed = sys.stdin.buffer.read()"
+
+
+@pytest.fixture
+def packed(quick_run):
+    return pack(run_to_tree(quick_run))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_run_reopens_whole(method):
+    data = gestures(n=18, length=20)
+    run = execute(Request.of(method, TINY, data), data, frames=True)
+    again = RunStore().load(RunStore().save(pack(run_to_tree(run))))
+    assert again.summary == run.summary
+    assert again.data.digest == data.digest
+    assert again.history.losses == run.history.losses
+    assert len(again.history.frames) == len(run.history.frames)
+    np.testing.assert_array_equal(
+        again.model.transform(data.series), run.model.transform(data.series)
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_runs_saved_in_format_1_still_open_and_predict(method):
+    """Never regenerate these files. A new format adds its own beside them."""
+    store = RunStore()
+    store.folder.mkdir(parents=True)
+    shutil.copy(FIXTURES / f"format-1-{method}.npz", store.folder)
+    run = store.load(f"format-1-{method}")
+    assert (run.summary.method, run.summary.data_digest) == (method, run.data.digest)
+    np.testing.assert_allclose(
+        run.model.transform(run.data.series), run.model.embedding_, atol=0.05
+    )
+    np.testing.assert_array_equal(run.model.predict(run.data.series), run.model.labels_)
+
+
+def test_a_run_outlives_its_source_file(tmp_path, small):
+    np.save(tmp_path / "mine.npy", small.series)
+    data = load(tmp_path / "mine.npy")
+    key = RunStore().save(pack(run_to_tree(execute(Request.of("kmeans", {}, data), data))))
+    (tmp_path / "mine.npy").unlink()
+    np.testing.assert_array_equal(RunStore().load(key).data.series, small.series)
+
+
+def test_renaming_and_deleting_touch_one_run(packed):
+    store = RunStore()
+    first, second = store.save(packed), store.save(packed)
+    store.rename(first, "../<b>mine</b>")
+    assert store.load(first).summary.name == "../<b>mine</b>"
+    store.delete(second)
+    assert list(store.summaries()[0]) == [first]
+
+
+def test_owners_cannot_reach_each_others_runs(packed):
+    key = RunStore("ada").save(packed)
+    other = RunStore("bob")
+    assert other.summaries() == ({}, {})
+    for attempt in (key, f"../{RunStore('ada').folder.name}/{key}"):
+        with pytest.raises(UserError):
+            other.load(attempt)
+    other.delete(key)
+    assert key in RunStore("ada").summaries()[0]
+
+
+def test_a_full_share_refuses_work_and_deletes_nothing(packed, monkeypatch):
+    monkeypatch.setattr(storage, "VISITOR_BYTES", 10)
+    key = RunStore("ada").save(packed)
+    with pytest.raises(UserError, match="your share"):
+        RunStore("ada").check_room()
+    RunStore("bob").check_room()
+    assert key in RunStore("ada").summaries()[0]
+
+
+def test_any_damage_gives_a_message_or_the_same_run(packed, quick_run):
+    store, rng = RunStore(), np.random.default_rng(0)
+    good, refused = store.save(packed), 0
+    for trial in range(150):
+        damaged = bytearray(packed[: rng.integers(len(packed))] if trial % 3 == 0 else packed)
+        # The archive's index is at its end, and most of the ways to fail are there.
+        for place in rng.integers(1, 3000 if trial % 2 else len(packed), 2):
+            if place < len(damaged):
+                damaged[-place] ^= rng.integers(1, 256)
+        (store.folder / f"bad{trial}.npz").write_bytes(damaged)
+        try:
+            np.testing.assert_array_equal(
+                store.load(f"bad{trial}").model.labels_, quick_run.model.labels_
+            )
+        except UserError as error:
+            refused += "damaged" in str(error)
+    found, faults = store.summaries()
+    assert refused > 100 and faults and good in found
+
+
+def test_a_newer_format_is_named_and_left_alone(quick_run):
+    store = RunStore()
+    key = store.save(pack(run_to_tree(quick_run) | {"format": 2}))
+    assert "newer version" in store.summaries()[1][key]
+    with pytest.raises(UserError, match="newer version"):
+        store.rename(key, "other")
+
+
+def test_a_pickle_is_never_loaded(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "sprung",)
+
+    file = io.BytesIO()
+    np.savez(file, json=np.array([Trap()]))
+    with pytest.raises(UserError, match="damaged"):
+        RunStore().load(RunStore().save(file.getvalue()))
+    assert not (tmp_path / "sprung").exists()
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
+def test_a_full_or_read_only_disk_keeps_the_run_usable(packed, monkeypatch, code):
+    store = RunStore()
+    earlier = store.save(packed)
+
+    def fail(_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(NotSavedError, match=os.strerror(code)) as caught:
+        store.save(packed)
+    with pytest.raises(UserError, match="could not be renamed"):
+        store.rename(earlier, "other")
+    assert store.load(caught.value.run_id).summary == store.load(earlier).summary
+    assert [path.stem for path in store.folder.iterdir()] == [earlier]
+
+
+def test_a_process_killed_while_saving_leaves_no_broken_run(packed):
+    earlier = RunStore().save(packed)
+    script = f"{SAVE}; os.fsync = lambda _: os._exit(9); RunStore().save(packed)"
+    assert subprocess.run([sys.executable, "-c", script], input=packed).returncode == 9
+    found, faults = RunStore().summaries()
+    assert (list(found), faults) == ([earlier], {})
+
+
+def test_two_processes_share_one_home(packed):
+    script = f"{SAVE}; [RunStore().save(packed) for _ in range(10)]"
+    savers = [subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) for _ in "ab"]
+    for saver in savers:
+        saver.stdin.write(packed)
+    for saver in savers:
+        saver.stdin.close()
+    assert [saver.wait() for saver in savers] == [0, 0]
+    found, faults = RunStore().summaries()
+    assert (len(found), faults) == (20, {})
