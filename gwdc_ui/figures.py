@@ -52,7 +52,7 @@ def scatter(
                 "customdata": rows.tolist(),
                 "text": text,
                 "name": in_figure(short(group.name, 16)),
-                "legendgroup": str(group.code),
+                "legendrank": group.code,
                 "showlegend": legend and (not wrong or len(rows) == len(group.rows)),
                 "hovertemplate": ("%{text}" if text else in_figure(group.name)) + "<extra></extra>",
                 "marker": {

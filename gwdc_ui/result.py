@@ -9,7 +9,7 @@ import streamlit as st
 from gwdc_core import metrics
 from gwdc_core.data import Dataset
 from gwdc_core.methods.baselines import KMeans
-from gwdc_core.methods.readout import Suggestion
+from gwdc_core.methods.choose_k import Suggestion
 from gwdc_core.projection import pca
 from gwdc_core.runs.run import Run
 from gwdc_ui import groups, services, state

@@ -35,7 +35,9 @@ class ViewSettings:
         "one image", "Show", "", choices=("one image", "all four kinds", "one per class")
     )
     lesson: int = setting(1, "Step", "", low=1, high=9)
-    suggest_k: bool = setting(False, "Suggest k", "Choose k from gaps in the neighbour graph.")
+    suggest_k: bool = setting(
+        False, "Suggest k", "Let the data choose k, as it does without labels."
+    )
     score_labels: bool = setting(
         True, "Score with labels", "Runs whose settings were tuned with labels are marked."
     )

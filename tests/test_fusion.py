@@ -9,7 +9,9 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize, scale
 
 from gwdc_core import GWFusion, UserError
+from gwdc_core.data.generated import shapes
 from gwdc_core.methods import readout
+from gwdc_core.methods.choose_k import suggest_k
 from gwdc_core.methods.neighbours import View, nearest
 from gwdc_core.methods.views import activity, condense, kernel, word
 from gwdc_core.metrics import match_clusters, score
@@ -94,7 +96,16 @@ def test_separate_groups_are_found_whatever_their_sizes(sizes):
 @pytest.mark.parametrize("k", [2, 3, 5, 8])
 def test_the_number_of_separate_groups_is_suggested(k):
     points, _ = make_blobs(50 * k, 10, centers=k, random_state=k)
-    assert readout.suggest_k(mutual(points)).k == k
+    assert suggest_k(points, mutual(points)).k == k
+
+
+@pytest.mark.parametrize("large", ["peak", "sawtooth", "step", "wave"])
+def test_a_rare_shape_is_set_apart_and_the_common_one_left_whole(large):
+    data = shapes(n=800, length=128)
+    rare = "step" if large == "wave" else "wave"
+    rows = np.r_[np.flatnonzero(data.labels == large), np.flatnonzero(data.labels == rare)[:20]]
+    clusters = GWFusion(n_clusters=2, effort="fast").fit_predict(data.series[rows])
+    assert adjusted_rand_score(data.labels[rows], clusters) == 1
 
 
 def test_views_can_be_switched_off(small):

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from gwdc_core.errors import UserError
 from gwdc_core.methods import readout
+from gwdc_core.methods.choose_k import Suggestion, suggest_k
 from gwdc_core.methods.neighbours import WHOLE, View, nearest, votes
 from gwdc_core.methods.options import ClusterSettings
 from gwdc_core.methods.progress import Callback, Reporter, Snapshot
@@ -115,9 +116,9 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator, ClusterSettings):
         by_size = np.argsort(-np.bincount(clusters), kind="stable")
         return np.argsort(by_size)[clusters]
 
-    def suggest_k(self) -> readout.Suggestion:
+    def suggest_k(self) -> Suggestion:
         """A number of clusters that the embedding supports, with the evidence."""
-        return readout.suggest_k(self.neighbours_[self.anchors_])
+        return suggest_k(self.embedding_[self.anchors_], self.neighbours_[self.anchors_])
 
     def confidence(self, clusters: np.ndarray) -> np.ndarray:
         """Per series, the share of its neighbours' weight that lies in its own cluster."""
@@ -185,7 +186,7 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator, ClusterSettings):
         embedding = _finite(embedding)
         if clusters is None:
             neighbours = self._mutual_neighbours(embedding)
-            k = self.n_clusters or readout.suggest_k(neighbours).k
+            k = self.n_clusters or suggest_k(embedding, neighbours).k
             clusters = self._partition(embedding, neighbours, min(k, len(rows)))
         return Snapshot(rows, embedding, clusters, example)
 

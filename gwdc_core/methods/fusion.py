@@ -14,14 +14,20 @@ from gwdc_core.methods.neighbours import View, nearest
 from gwdc_core.methods.options import FusionSettings
 from gwdc_core.methods.progress import Reporter, Snapshot
 from gwdc_core.methods.readout import links_per_series
-from gwdc_core.methods.views import activity, condense, kernel, slope, word
+from gwdc_core.methods.views import activity, condense, kernel, level, slope, word
 from gwdc_core.resample import to_length, typical_length
-from gwdc_core.series import Series, take
+from gwdc_core.series import Series, n_channels, take
 
 if TYPE_CHECKING:
     from gwdc_core.methods.views.image import ImageView
 
-_QUICK_VIEWS = {"kernel": kernel, "slope": slope, "word": word, "activity": activity}
+_QUICK_VIEWS = {
+    "kernel": kernel,
+    "slope": slope,
+    "word": word,
+    "activity": activity,
+    "level": level,
+}
 _BREADTH = {"fast": 1, "balanced": 3, "best": 6}
 _IMAGE_WEIGHT = 0.25  # alone it is the weakest view; at full weight it drags the others down
 _MOST_STEPS = 4096  # longer series are averaged down for the quick views
@@ -34,8 +40,8 @@ class GWFusion(Clusterer, FusionSettings):
     """Cluster series by the neighbours on which several views agree.
 
     Four quick views need no training. The fifth is a network on the enhanced images, which
-    `effort="fast"` leaves out and `"best"` trains three times as long. `embedding_` holds the
-    views side by side, and `views_` says where.
+    `effort="fast"` leaves out. More effort also draws more random features for the quick views.
+    `embedding_` holds the views side by side, and `views_` says where.
     """
 
     @property
@@ -64,10 +70,14 @@ class GWFusion(Clusterer, FusionSettings):
         return result
 
     def _fit(self, series: Series, report: Reporter) -> np.ndarray:
-        quick = [name for name in _QUICK_VIEWS if getattr(self, f"{name}_view")]
+        unsuited = "level" if n_channels(series) == 1 else "activity"
+        quick = [n for n in _QUICK_VIEWS if getattr(self, f"{n}_view") and n != unsuited]
         trains = self.image_view and self.effort != "fast"
         if not quick and not trains:
-            raise UserError("Switch on at least one view. The fast effort has no image view.")
+            raise UserError(
+                "Switch on at least one view. The fast effort has no image view, "
+                f"and this data has no {unsuited} view."
+            )
         self.state_["length"] = np.array(typical_length(series, _MOST_STEPS))
         self.state_["view_names"], self.state_["view_widths"] = np.array([], str), np.array([], int)
         fitted, watched = self._sample(len(series), _MOST_FITTED), self._watched(len(series))
@@ -90,9 +100,7 @@ class GWFusion(Clusterer, FusionSettings):
         if not trains or (report.stopped and quick):
             return embedding
         if quick:
-            report(
-                "First clusters", 0.3, None, lambda: self._snapshot(watched, embedding[watched])
-            )
+            report("First clusters", 0.3, None, lambda: self._snapshot(watched, embedding[watched]))
 
         from gwdc_core.methods.views.image import WIDTH, ImageView  # only this view needs torch
 

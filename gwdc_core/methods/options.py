@@ -97,7 +97,10 @@ class FusionSettings(WaveletSettings, ImageSettings, NetworkSettings):
     kernel_view: bool = setting(True, "Kernel view", "How often small patterns occur.")
     slope_view: bool = setting(True, "Slope view", "The same, in the series' differences.")
     word_view: bool = setting(True, "Word view", "Counts of Fourier words in sliding windows.")
-    activity_view: bool = setting(True, "Activity view", "When the series moves, up or down.")
+    activity_view: bool = setting(
+        True, "Activity view", "When a one-channel series moves, up or down."
+    )
+    level_view: bool = setting(True, "Level view", "How high each of several channels lies.")
     image_view: bool = setting(True, "Image view", "A network trained on the enhanced images.")
 
 

@@ -1,11 +1,11 @@
-"""From neighbours to clusters: a spectral read-out of the graph, and a suggestion for k."""
+"""From neighbours to clusters: a spectral read-out of the graph."""
 
 import warnings
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
@@ -17,8 +17,8 @@ _UNIFORM_LINK = 0.1  # keeps a few outliers from taking an eigenvector for thems
 _EXTRA_VECTORS = (0, 1, 2, 3, 5)  # classes often split along a later eigenvector than the k-th
 _STARTS = 3
 _RESOLUTION = 0.5  # of modularity; 1 insists too much on clusters of equal size
-_CLEAR_GAP = 8
-_MOST_SUGGESTED = 20
+_MOST_LINKS = 20
+_TRIFLE = 0.02  # a share of links, or of series, too small to count
 
 _threads = cache(ThreadpoolController)
 
@@ -32,7 +32,7 @@ def k_means(points: np.ndarray, k: int, seed: int, starts: int = 10) -> np.ndarr
 
 def links_per_series(n: int, k: int) -> int:
     """How many neighbours to link: at most 20, and at most half of an average cluster."""
-    return int(np.clip(n / (2 * k), min(3, max(1, n // k - 1)), 20))
+    return int(np.clip(n / (2 * k), min(3, max(1, n // k - 1)), _MOST_LINKS))
 
 
 def link(neighbours: np.ndarray, k: int) -> sparse.csr_array:
@@ -61,7 +61,7 @@ def spectrum(graph: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarra
     return values[::-1], vectors[:, ::-1]
 
 
-def modularity(graph: sparse.csr_array, clusters: np.ndarray, resolution: float = 1.0) -> float:
+def modularity(graph: sparse.csr_array, clusters: np.ndarray, resolution: float) -> float:
     """The share of links inside clusters, less `resolution` times the share due to chance."""
     inside = np.repeat(clusters, np.diff(graph.indptr)) == clusters[graph.indices]
     total = graph.data.sum()
@@ -80,12 +80,33 @@ def _polish(graph: sparse.csr_array, clusters: np.ndarray, k: int) -> np.ndarray
     return clusters
 
 
-def _leaks(values: np.ndarray) -> np.ndarray:
-    """Per eigenvector, about how much of a cluster's weight its cut would sever."""
-    return np.maximum(1 - values * (1 + _UNIFORM_LINK), 0) + 0.005
+def leaks(values: np.ndarray) -> np.ndarray:
+    """Per eigenvalue, about how much of a cluster's weight its cut would sever."""
+    return np.maximum(1 - values * (1 + _UNIFORM_LINK), 0)
 
 
-def read_out(neighbours: np.ndarray, k: int, seed: int, starts: int = _STARTS) -> np.ndarray:
+def spectral_clusters(vectors: np.ndarray, k: int, seed: int, starts: int = 1) -> np.ndarray:
+    """k-means on the rows of the eigenvectors, each scaled to length 1."""
+    return k_means(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), k, seed, starts)
+
+
+def _islands(neighbours: np.ndarray, k: int) -> np.ndarray | None:
+    """Exactly k groups whose members have each other as their nearest neighbours, if they exist."""
+    neighbours = neighbours[:, :_MOST_LINKS]
+    for m in (_MOST_LINKS, 14, 10, 7, 5, 4):  # a small group shows only when few are linked
+        count, groups = connected_components(link(neighbours[:, :m], k))
+        if count >= k:
+            break
+    sizes = np.bincount(groups)
+    if count != k or sizes.min() < _TRIFLE * len(groups):
+        return None
+    free = np.arange(neighbours.shape[1]) < sizes[groups, None] - 1  # before its own run out
+    strays = free & (groups[neighbours] != groups[:, None])
+    share = np.bincount(groups, strays.sum(1)) / np.bincount(groups, free.sum(1))
+    return groups if share.max() <= _TRIFLE else None
+
+
+def read_out(neighbours: np.ndarray, k: int, seed: int) -> np.ndarray:
     """Cut the neighbour graph into k clusters.
 
     k-means on the top k to k + 5 eigenvectors proposes partitions, and modularity picks one.
@@ -93,37 +114,14 @@ def read_out(neighbours: np.ndarray, k: int, seed: int, starts: int = _STARTS) -
     if k == 1 or k >= len(neighbours):
         return np.arange(len(neighbours)) % k
     graph = link(neighbours, k)
-    values, vectors = spectrum(graph, k + _EXTRA_VECTORS[-1])
-    leaks = _leaks(values)
-    # Exactly k well-separated groups are the answer, however unequal their sizes.
-    extras = (0,) if leaks[k] > _CLEAR_GAP * leaks[k - 1] else _EXTRA_VECTORS
-    candidates = []
-    for extra in extras:
-        points = vectors[:, : k + extra]
-        points = points / np.linalg.norm(points, axis=1, keepdims=True)
-        for start in range(starts):
-            candidates.append(_polish(graph, k_means(points, k, (seed + start) % 2**32, 1), k))
-    return max(candidates, key=lambda c: (len(np.unique(c)), modularity(graph, c, _RESOLUTION)))
-
-
-@dataclass(frozen=True)
-class Suggestion:
-    """The evidence for each k: how much more a further cut would sever than the last one did."""
-
-    ks: np.ndarray
-    gaps: np.ndarray
-
-    @property
-    def k(self) -> int:
-        """The k with the widest gap."""
-        return int(self.ks[self.gaps.argmax()])
-
-
-def suggest_k(neighbours: np.ndarray) -> Suggestion:
-    """Suggest a number of clusters from the gaps in the graph's spectrum."""
-    n = len(neighbours)
-    if n < 4:
-        return Suggestion(np.array([min(n, 2)]), np.ones(1))
-    most = int(np.clip(n // 4, 2, _MOST_SUGGESTED))
-    leaks = _leaks(spectrum(link(neighbours, 4), most + 1)[0]) + 0.02
-    return Suggestion(np.arange(2, most + 1), leaks[2:] / leaks[1:-1])
+    _, vectors = spectrum(graph, k + _EXTRA_VECTORS[-1])
+    candidates = [
+        _polish(graph, spectral_clusters(vectors[:, : k + extra], k, (seed + start) % 2**32), k)
+        for extra in _EXTRA_VECTORS
+        for start in range(_STARTS)
+    ]
+    best = max(candidates, key=lambda c: (len(np.unique(c)), modularity(graph, c, _RESOLUTION)))
+    # Modularity would rather halve a large group than set a small one apart, however distinct.
+    severed = 1 - modularity(graph, best, 0)
+    islands = _islands(neighbours, k) if severed > _TRIFLE else None
+    return best if islands is None else islands

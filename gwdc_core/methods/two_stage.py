@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gwdc_core.methods.base import Clusterer
+from gwdc_core.methods.choose_k import suggest_k
 from gwdc_core.methods.options import TwoStageSettings
-from gwdc_core.methods.readout import k_means, suggest_k
+from gwdc_core.methods.readout import k_means
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -26,7 +27,7 @@ class TwoStageClusterer(Clusterer, TwoStageSettings):
         """The clusters (n,) that refinement pulls towards, and their centroids (k, d)."""
         neighbours = self._mutual_neighbours(embedding)
         if "k" not in self.state_:
-            self.state_["k"] = np.array(self.n_clusters or suggest_k(neighbours).k)
+            self.state_["k"] = np.array(self.n_clusters or suggest_k(embedding, neighbours).k)
         found = self._partition(embedding, neighbours, min(int(self.state_["k"]), len(embedding)))
         clusters = np.unique(found, return_inverse=True)[1]
         return clusters, np.stack([embedding[clusters == c].mean(0) for c in np.unique(clusters)])

@@ -85,21 +85,24 @@ def _doubtful(result: Result) -> None:
 
 def _evidence_for_k(result: Result) -> None:
     found = result.suggestion
-    best = found.ks == found.k
-    layers = [
-        panels.Layer("bars", found.ks, found.gaps * ~best, GREY),
-        panels.Layer("bars", found.ks, found.gaps * best, BLUE),
-    ]
-    span = (found.ks[0] - 1, max(found.ks[-1] + 1, 7))
-    title = f"The neighbour graph suggests k = {found.k}"
+    best, span = found.ks == found.k, (1, max(found.ks[-1] + 1, 7))
+
+    def bars(values: np.ndarray, title: str) -> panels.Panel:
+        layers = [
+            panels.Layer("bars", found.ks, values.clip(0) * shown, tint)
+            for shown, tint in ((~best, GREY), (best, BLUE))
+        ]
+        return panels.plot(layers, title, height=170, x=span, y=(0, max(1.05 * values.max(), 0.01)))
+
+    product = bars(found.evidence, f"Their product suggests k = {found.k}")
     show(
         "suggestion",
-        panels.row(panels.plot(layers, title, height=180, x=span, y=(0, found.gaps.max() * 1.05))),
+        panels.row(bars(found.gaps, "Gap"), bars(found.silhouettes, "Silhouette"), product),
     )
     st.caption(
-        "Each bar says how many times more links the next cut would sever than the cut into k "
-        "did. A tall bar means k well-separated groups; bars near 1 mean no clear answer. "
-        "No label is used."
+        "For each k, without labels. The gap says how many times more links between neighbours a "
+        "further cut would sever. The silhouette says how well apart k clusters lie. Where "
+        "several bars are about as tall, the data has no one answer."
     )
 
 

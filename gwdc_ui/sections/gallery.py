@@ -44,7 +44,7 @@ def _one_series() -> list[panels.Row]:
     data, row = state.data(), state.row()
     (series,) = pictures.current_series([row])
     line = panels.lines([series], groups.colour_of(data, row))
-    title = f"{groups.describe(data, row)}. Point at a pixel to see where it comes from."
+    title = f"Series {groups.describe(data, row)}. Point at a pixel to see where it comes from."
     return [
         panels.row(panels.plot([line], title, height=80, linked=True)),
         panels.row(*(explained(series, kind) for kind in KINDS)),

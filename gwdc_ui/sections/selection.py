@@ -120,10 +120,9 @@ def inspect(result: Result) -> None:
     with left:
         _table(result)
     with right:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.markdown(
-                f"**{len(rows):,} series selected**" if len(rows) else "**Nothing selected**"
-            )
+        with st.container(horizontal=True):
+            count = f"{len(rows):,} series" if len(rows) else "Nothing"
+            st.markdown(f"**{count} selected**", width="stretch")
             channel_picker()
             if len(rows):
                 st.button("Clear", type="tertiary", on_click=select, args=(result, rows[:0]))

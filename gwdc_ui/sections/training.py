@@ -13,8 +13,8 @@ from gwdc_ui.colours import BLUE, GREEN, GREY, ORANGE, RED, colour, scale_of
 from gwdc_ui.live import Board, Slider, live, panels, show
 from gwdc_ui.text import plain
 
-_HEIGHT = 230
-_REACH = (-3.2, 3.2)  # projections have a spread of 1; fixed axes keep the picture steady
+_HEIGHT = 215
+_REACH = np.array([3.0, 2.4])  # projections have a spread of 1; fixed axes keep the picture steady
 
 
 def _curve(points: Any, tint: str, name: str = "") -> panels.Layer:
@@ -27,39 +27,42 @@ def _over_time(
 ) -> panels.Panel:
     marker = [] if now is None else [panels.rule(100 * now, RED)]
     return panels.plot(
-        [*layers, *marker], title, x=(0, 100), x_unit="%", **{"height": 130} | options
+        [*layers, *marker], title, x=(0, 100), x_unit="%", **{"height": 115} | options
     )
 
 
 def _scatter(frame: Frame, data: Dataset) -> panels.Panel:
     from gwdc_ui.result import colour_codes  # imports scikit-learn, which an idle page can skip
 
-    codes, points = colour_codes(data, frame.clusters, frame.rows), frame.points.clip(*_REACH)
+    codes, points = (
+        colour_codes(data, frame.clusters, frame.rows),
+        frame.points.clip(-_REACH, _REACH),
+    )
     layers = [
         panels.Layer("points", *points[frame.clusters == c].T, colour(code), 2.6, 0.8)
         for c, code in enumerate(codes)
     ]
+    x, y = ((-reach, reach) for reach in _REACH)
     sampled = f" of {len(frame.rows)} of the series" if len(frame.rows) < data.n_series else ""
     caption = f"PCA{sampled}, coloured by cluster"
-    return panels.plot(layers, "Embedding", caption, _HEIGHT, _REACH, _REACH, axes="")
+    return panels.plot(layers, "Embedding", caption, _HEIGHT, x, y, axes="")
 
 
-def _example(example: np.ndarray | None, kind: str, method: str) -> list[panels.Panel]:
+def _example(example: np.ndarray | None, kind: str) -> list[panels.Panel]:
     if example is None:
         return []
     if example.ndim == 2:
         layers = [panels.lines(example[:1], GREY, name="input")]
         layers.append(panels.lines(example[1:], ORANGE, size=2, name="reconstruction"))
         return [panels.plot(layers, "One series, rebuilt from its embedding", height=_HEIGHT)]
-    second = "Distorted, to embed alike" if method == "fusion" else "Reconstruction"
     return [
         panels.image(e, t, scale=scale_of(kind))
-        for e, t in zip(example, ("Input", second), strict=True)
+        for e, t in zip(example, ("Input", "Reconstruction"), strict=True)
     ]
 
 
 def _rows(
-    history: History, frame: Frame | None, data: Dataset, method: str, kind: str, now: float | None
+    history: History, frame: Frame | None, data: Dataset, kind: str, now: float | None
 ) -> list[panels.Row]:
     curves = [
         _over_time([_curve(points, BLUE)], f"{name.capitalize()} loss", now)
@@ -73,8 +76,8 @@ def _rows(
         curves.append(_over_time(layers, "Scores (training never sees them)", now, y=(0, 1.02)))
     rows = []
     if frame:
-        shown = [_scatter(frame, data), *_example(frame.example, kind, method)]
-        rows.append(panels.row(*shown, weights=(2, 1, 1) if len(shown) == 3 else (1, 1)))
+        shown = [_scatter(frame, data), *_example(frame.example, kind)]
+        rows.append(panels.row(*shown, weights=(2, 1, 1) if len(shown) == 3 else [1] * len(shown)))
     return [*rows, panels.row(*curves, columns=max(2, len(curves)))]
 
 
@@ -89,7 +92,7 @@ def _watch() -> None:
     history, request = job.history, job.request
     frame = history.frames[-1] if history.frames else None
     kind = request.settings.get("image", "")
-    show("watch", *_rows(history, frame, state.data(), request.method, kind, None))
+    show("watch", *_rows(history, frame, state.data(), kind, None))
 
 
 def _replayer(run_id: str) -> tuple[Callable[[], list[Slider]], Callable[..., Board]]:
@@ -102,7 +105,7 @@ def _replayer(run_id: str) -> tuple[Callable[[], list[Slider]], Callable[..., Bo
         if frame and frame.scores["nmi"] is not None:
             figures.append(("NMI", f"{frame.scores['nmi']:.3f}", ""))
         kind, now = summary.settings.get("image", ""), frame.fraction if frame else None
-        return Board(_rows(run.history, frame, run.data, summary.method, kind, now), figures)
+        return Board(_rows(run.history, frame, run.data, kind, now), figures)
 
     sliders = [Slider("frame", "Replay", 1, len(frames), 1, len(frames))] if frames else []
     return lambda: sliders, draw
@@ -124,10 +127,9 @@ def watch_or_replay() -> None:
     summary = runs[run_id]
     verb = "was stopped after" if summary.stopped else "finished in"
     scores = "" if summary.scores["nmi"] is None else ", NMI {nmi:.3f}, accuracy {acc:.3f}"
-    st.success(
-        f"**{plain(summary.name)}** {verb} {summary.seconds:.1f} s: "
+    st.markdown(
+        f":green[:material/check_circle:] **{plain(summary.name)}** {verb} {summary.seconds:.1f} s: "
         f"{summary.n_clusters} clusters{scores.format(**summary.scores)}.",
-        icon=":material/check_circle:",
     )
     if services.open_run(state.store(), run_id).history.losses:
         live(f"replay-{run_id}", *_replayer(run_id), playable=True)

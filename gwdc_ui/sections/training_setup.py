@@ -10,6 +10,7 @@ from gwdc_ui.shell import link
 from gwdc_ui.text import plain
 from gwdc_ui.widgets import action, control, toolbar
 
+_ABOUT = "\n\n".join(f"**{method.title}.** {method.summary}" for method in METHODS.values())
 _ELSEWHERE = {*declared(ImageSettings), *declared(WaveletSettings), "n_clusters", "effort"}
 
 
@@ -24,7 +25,7 @@ def _k_control() -> None:
 def setup() -> None:
     """The main controls in one row, and the rest folded away."""
     with toolbar():
-        method = control("method", width=140)
+        method = control("method", width=140, help=_ABOUT)
         settings = declared(METHODS[method].settings)
         _k_control()
         if "effort" in settings:
@@ -36,7 +37,8 @@ def setup() -> None:
                     control(name, width=210)
         start = action(lambda: job_status.submit(state.request(state.get("method"))))
         st.button("Start", type="primary", icon=":material/play_arrow:", on_click=start)
-    st.caption(METHODS[method].summary)
+    if not (job_status.current() or state.runs_on_data()):
+        st.caption(METHODS[method].summary)
 
 
 @st.fragment(run_every=0.25)

@@ -42,10 +42,10 @@ def warped_distances(profiles: np.ndarray, landmarks: np.ndarray, band: int) -> 
 
 
 def _profiles(x: np.ndarray) -> np.ndarray:
-    """The standardised, smoothed size of each step, over all channels: (n, at most 64)."""
+    """The standardised, smoothed size of each step: (n, at most 64)."""
     length = min(x.shape[2], 8 * _STEPS)
-    smooth = gaussian_filter1d(resample(x, length), max(length / 128, 0.5))
-    change = resample(np.linalg.norm(np.diff(smooth), axis=1), min(length - 1, _STEPS))
+    smooth = gaussian_filter1d(resample(x[:, 0], length), max(length / 128, 0.5))
+    change = resample(np.abs(np.diff(smooth)), min(length - 1, _STEPS))
     profile = np.sqrt(gaussian_filter1d(change, 1).clip(0))
     mean, spread = profile.mean(1, keepdims=True), profile.std(1, keepdims=True)
     # The floor keeps the rounding errors of a straight line from passing for a profile.
