@@ -52,7 +52,7 @@ def test_the_worker_gives_the_clusters_of_a_direct_run(submit, small):
     np.testing.assert_array_equal(job.store.load(job.run_id).model.embedding_, direct.embedding_)
 
 
-def test_stopping_is_quick_keeps_a_result_and_is_for_the_owner_alone(jobs, endless):
+def test_stopping_keeps_a_result_and_is_for_the_owner_alone(jobs, endless):
     jobs.stop("someone else", endless.id)
     assert not endless.stopping
     jobs.stop("host", endless.id)
@@ -67,6 +67,12 @@ def test_owners_take_turns_and_know_their_place(jobs, submit, endless):
     jobs.stop("host", endless.id)
     created = [ended(job).store.summary(job.run_id).created for job in (*greedy, modest)]
     assert np.argsort(created).tolist() == [0, 3, 1, 2]
+
+
+def test_a_long_job_makes_way_for_others_and_keeps_its_result(submit, endless, monkeypatch):
+    monkeypatch.setattr("gwdc_core.runs.jobs.TURN_SECONDS", 0)
+    assert ended(submit("other", random_state=14)).state == "done"
+    assert endless.store.summary(endless.run_id).stopped and "others" in endless.message
 
 
 def test_the_queue_is_bounded(jobs, submit, endless):

@@ -34,6 +34,8 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator, ClusterSettings):
     and `stopped_`, whether the callback ended training early.
     """
 
+    _last_stage = ("Forming clusters", 0.98)
+
     def _fit(self, series: Series, report: Reporter) -> np.ndarray:
         """Learn from the scaled series, and return their embedding."""
         raise NotImplementedError
@@ -79,7 +81,7 @@ class Clusterer(ClusterMixin, TransformerMixin, BaseEstimator, ClusterSettings):
         report = Reporter(callback)
         self.embedding_ = _finite(self._fit(series, report))
         self.stopped_ = report.stopped
-        report("Forming clusters", 0.98)
+        report(*self._last_stage)
         self.anchors_, self.neighbours_ = self._connect(self.embedding_)
         # A method that trains around clusters has had to settle on k already.
         k = self.n_clusters or min(int(self.state_.get("k", 0)), len(self.anchors_))

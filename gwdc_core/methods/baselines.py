@@ -13,6 +13,7 @@ from gwdc_core.resample import to_length, typical_length
 from gwdc_core.series import Series, scale
 
 _MOST_STEPS = 3000  # above the longest series of the UCR archive
+_MOST_PAIRS = 12_000  # series × clusters that k-Shape is fitted on; each pair costs every round
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -34,6 +35,8 @@ class KMeans(Clusterer):
 class KShape(KMeans):
     """k-Shape (Paparrizos and Gravano, 2015), which always standardises each series."""
 
+    _last_stage = ("Running k-Shape, which reports no progress and is slow to start", 0.1)
+
     def _partition(self, embedding: np.ndarray, neighbours: np.ndarray, k: int) -> np.ndarray:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "h5py")  # tslearn's own file format is not used
@@ -41,7 +44,8 @@ class KShape(KMeans):
 
         series = embedding.reshape(len(embedding), -1, int(self.state_["length"]))
         standard = np.asarray(scale(series.astype(np.float64), "series")).swapaxes(1, 2)
-        clusters = Library(k, random_state=self._seed).fit(standard).labels_
-        if clusters is None:
+        rows = self._sample(len(standard), max(_MOST_PAIRS // k, 10 * k))
+        fitted = Library(k, random_state=self._seed).fit(standard[rows])
+        if fitted.labels_ is None:
             raise UserError(f"k-Shape left a cluster empty in every attempt. Lower k from {k}.")
-        return clusters
+        return fitted.labels_ if len(rows) == len(standard) else fitted.predict(standard)

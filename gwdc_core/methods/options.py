@@ -10,13 +10,15 @@ from gwdc_core.settings import Setting, declared, pick, setting
 if TYPE_CHECKING:
     from gwdc_core.methods.base import Clusterer
 
+MOST_CLUSTERS = 500
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ClusterSettings:
     """What every method takes."""
 
     n_clusters: int | None = setting(
-        None, "Clusters (k)", "How many groups to form.", low=1, high=500, of=int
+        None, "Clusters (k)", "How many groups to form.", low=1, high=MOST_CLUSTERS, of=int
     )
     scaling: str = setting(
         "auto",

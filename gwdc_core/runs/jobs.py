@@ -17,9 +17,11 @@ from gwdc_core.runs.store import NotSavedError, RunStore
 
 MOST_PER_OWNER = 10
 MOST_WAITING = 120
+TURN_SECONDS = 120  # how long a job may keep other owners waiting
 _MOST_QUEUED_VALUES = 2**28
 _PUBLIC = ("generated", "bundled", "archive")
 _GRACE_SECONDS = 0.7
+_TURN_OVER = "It was stopped early, because others were waiting. What it had learnt is saved."
 _DIED = (
     "Training ended because its process was killed or crashed, often for lack of memory. "
     "Saved runs are safe. Start again, perhaps with fewer series or a smaller image size."
@@ -178,6 +180,7 @@ class Jobs:
     def _follow(self, key: str) -> None:
         """Pass on the worker's progress, and then its result."""
         frames: list[Frame] = []
+        started = time.monotonic()
         pace: deque[tuple[float, float]] = deque(maxlen=60)
         try:
             while "stage" in (message := self.worker.receive()):
@@ -188,6 +191,8 @@ class Jobs:
                     job.stage, job.fraction = message["stage"], message["fraction"]
                     job.history = History(message["losses"], frames)
                     job.seconds_left = _seconds_left(pace)
+                if time.monotonic() - started > TURN_SECONDS:
+                    self._make_way(key)
         except EOFError:
             self.worker.kill()
             message = {"error": _DIED}
@@ -204,10 +209,21 @@ class Jobs:
             else:
                 self._end(job, "failed", message["error"])
 
+    def _make_way(self, key: str) -> None:
+        """Stop the work in hand, with its result so far, if another owner is waiting."""
+        with self._changed:
+            jobs = self._followers(key)
+            others = {job.store.owner for job in self._line()} - {job.store.owner for job in jobs}
+            if not others:
+                return
+            for job in jobs:
+                job.stopping, job.message = True, _TURN_OVER
+        self.worker.send({"stop": True})
+
     def _deliver(self, job: Job, packed: bytes) -> None:
         try:
             job.run_id = job.store.save(packed)
-            self._end(job, "done")
+            self._end(job, "done", job.message)
         except NotSavedError as error:
             job.run_id = error.run_id
             self._end(job, "done", str(error))

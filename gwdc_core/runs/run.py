@@ -8,13 +8,19 @@ import numpy as np
 from gwdc_core.data.dataset import Dataset
 from gwdc_core.errors import UserError
 from gwdc_core.imaging.options import KINDS
-from gwdc_core.methods.options import METHODS
+from gwdc_core.methods.options import METHODS, MOST_CLUSTERS
 from gwdc_core.settings import pick, values_of
 
 if TYPE_CHECKING:
     from gwdc_core.methods.base import Clusterer
 
 FORMAT = 1
+
+
+def default_k(data: Dataset) -> int | None:
+    """The number of classes. None, for a suggestion, if there are none or too many."""
+    count = len(data.classes or ())
+    return count if 0 < count <= MOST_CLUSTERS else None
 
 
 @dataclass(frozen=True)
@@ -34,8 +40,7 @@ class Request:
         Unless the values name it, k is the number of classes, or else left to be suggested.
         """
         owner = METHODS[method].settings
-        known = len(data.classes or ()) or None
-        settings = values_of(owner(**pick(owner, {"n_clusters": known} | values)))
+        settings = values_of(owner(**pick(owner, {"n_clusters": default_k(data)} | values)))
         return cls(method, settings, tuned_on_labels and cls(method, settings).uses_images)
 
     @property

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from gwdc_core.benchmark.suites import SUITES
 from gwdc_core.data.options import ReadOptions
 from gwdc_core.errors import UserError
-from gwdc_core.methods.options import METHODS, all_settings
+from gwdc_core.methods.options import METHODS, MOST_CLUSTERS, all_settings
 from gwdc_core.settings import Setting, declared, flag_of
 
 
@@ -89,7 +89,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
     cluster.add_argument("--out", type=Path, metavar="FILE.csv", help="Write id,label,cluster.")
     cluster.add_argument(
-        "--recluster", type=_count("recluster", 500), metavar="K", help="Then cut at another k."
+        "--recluster",
+        type=_count("recluster", MOST_CLUSTERS),
+        metavar="K",
+        help="Then cut at another k.",
     )
     cluster.add_argument("--no-save", action="store_true", help="Do not save the run.")
     _add_settings(

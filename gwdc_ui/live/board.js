@@ -141,6 +141,7 @@ class Board {
     const style = getComputedStyle(this.root), token = (name) => style.getPropertyValue(`--st-${name}`);
     this.theme = { text: token("text-color"), border: token("border-color"), background: token("background-color"), font: token("font") };
     this.width = this.root.clientWidth;
+    this.theme.zoom = Math.min(Math.max(window.innerHeight / 720, 1), 1.5); // taller plots on a projector
     const widths = this.views.map(({ box }) => box.clientWidth); // read all, then write all
     if (this.views.some(({ panel }) => panel.hover && panel.shape[0] !== this.size)) this.hover = null;
     this.views.forEach(({ canvas, caption, panel }, i) => {

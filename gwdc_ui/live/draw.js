@@ -128,7 +128,7 @@ function drawPlot(g, panel, width, height, theme, hover, size) {
 }
 
 function draw(canvas, panel, width, theme, hover, size) {
-  const height = panel.pixels ? (width * panel.shape[0]) / panel.shape[1] : panel.height;
+  const height = panel.pixels ? (width * panel.shape[0]) / panel.shape[1] : panel.height * theme.zoom;
   const ratio = window.devicePixelRatio || 1;
   canvas.width = Math.round(width * ratio);
   canvas.height = Math.round(height * ratio);

@@ -87,6 +87,7 @@ def _watch() -> None:
     if not (job := job_status.current()):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{job.request.title}**", width="content")
         job_status.progress_bar(job)
         job_status.stop_button([job], "stop")
     history, request = job.history, job.request
@@ -128,8 +129,8 @@ def watch_or_replay() -> None:
     verb = "was stopped after" if summary.stopped else "finished in"
     scores = "" if summary.scores["nmi"] is None else ", NMI {nmi:.3f}, accuracy {acc:.3f}"
     st.markdown(
-        f":green[:material/check_circle:] **{plain(summary.name)}** {verb} {summary.seconds:.1f} s: "
-        f"{summary.n_clusters} clusters{scores.format(**summary.scores)}.",
+        f":green[:material/check_circle:] **{plain(summary.name)}** {verb} "
+        f"{summary.seconds:.1f} s: {summary.n_clusters} clusters{scores.format(**summary.scores)}.",
     )
     if services.open_run(state.store(), run_id).history.losses:
         live(f"replay-{run_id}", *_replayer(run_id), playable=True)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from gwdc_core.imaging.options import ImageSettings, WaveletSettings
 from gwdc_core.methods.options import METHODS
+from gwdc_core.runs.run import default_k
 from gwdc_core.settings import declared
 from gwdc_ui import job_status, state
 from gwdc_ui.shell import link
@@ -15,10 +16,8 @@ _ELSEWHERE = {*declared(ImageSettings), *declared(WaveletSettings), "n_clusters"
 
 
 def _k_control() -> None:
-    classes = len(state.data().classes or ())
-    known = classes if 0 < classes <= (state.SETTINGS["n_clusters"].high or 0) else None
     suggesting = state.get("suggest_k")
-    shown = None if suggesting else state.get("n_clusters") or known
+    shown = None if suggesting else state.get("n_clusters") or default_k(state.data())
     control("n_clusters", shown, width=135, placeholder="Suggest", disabled=suggesting)
 
 

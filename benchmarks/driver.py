@@ -1,0 +1,108 @@
+"""A real server on loopback and a real Chromium, for the benchmarks and the browser tests."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, Playwright, sync_playwright
+
+GWDC = [sys.executable, "-m", "gwdc_ui.cli"]
+
+
+@dataclass(frozen=True)
+class Server:
+    """A running `gwdc app`."""
+
+    url: str
+    process: subprocess.Popen[bytes]
+    log: Path
+
+
+@contextmanager
+def serve(home: Path, port: int = 0, **environment: str) -> Iterator[Server]:
+    """Start the app with downloads off, and end it with Ctrl-C."""
+    if not port:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+    env = os.environ | {"GWDC_HOME": str(home), "GWDC_MIRROR": "off"} | environment
+    command, log = [*GWDC, "app", "--no-browser", "--port", str(port)], home / "server.log"
+    with log.open("ab") as file:
+        process = subprocess.Popen(command, env=env, stdout=file, stderr=file)
+    try:
+        while process.poll() is None:
+            try:
+                socket.create_connection(("127.0.0.1", port)).close()
+                break
+            except ConnectionRefusedError:
+                time.sleep(0.05)
+        else:
+            raise RuntimeError(f"The app did not start:\n{log.read_text()}")
+        yield Server(f"http://127.0.0.1:{port}", process, log)
+    finally:
+        process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+        try:
+            process.wait(20)
+        finally:
+            process.kill()
+
+
+def find_chromium(playwright: Playwright) -> str | None:
+    """Chromium or Chrome on PATH, or else Playwright's own."""
+    names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """A headless browser. Raises FileNotFoundError if there is none."""
+    with sync_playwright() as playwright:
+        if not (path := find_chromium(playwright)):
+            raise FileNotFoundError("No Chromium on PATH, and Playwright's is not installed.")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+def settle(page: Page) -> None:
+    """Wait until the page's script has drawn its last element and ended."""
+    page.get_by_text("Next:").first.wait_for()
+    page.wait_for_function(
+        "document.querySelector('[data-test-script-state=notRunning]')"
+        " && !document.querySelector('[data-stale=true]')"
+    )
+
+
+def visit(page: Page, name: str) -> None:
+    """Go to a page by the sidebar."""
+    page.get_by_test_id("stSidebar").get_by_role("link", name=name).click()
+    page.get_by_role(
+        "heading", name="GW-DC Studio" if name == "Home" else name, exact=True
+    ).wait_for()
+    settle(page)
+
+
+def lasso(page: Page, chart: int, left: float, right: float) -> None:
+    """Draw a lasso round an upright strip of a map, given as shares of its width."""
+    area = page.locator(".js-plotly-plot .nsewdrag").nth(chart)
+    area.scroll_into_view_if_needed()
+    box = area.bounding_box()
+    assert box
+    corners = [(left, 0.99), (left, 0.01), (right, 0.01), (right, 0.99), (left, 0.98)]
+    path = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners]
+    page.mouse.move(*path[0])
+    page.mouse.down()
+    for point in path[1:]:
+        page.mouse.move(*point, steps=3)
+    page.mouse.up()
+
+
+if __name__ == "__main__":  # for `make test`: is there a browser?
+    with sync_playwright() as started:
+        found = find_chromium(started)
+    sys.exit(0 if found else 1)

@@ -1,0 +1,89 @@
+"""Each method through Python and the command line, on small, usual and large data.
+
+Needs CBF and Crop, from GWDC_DATA or a download.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.driver import GWDC
+from benchmarks.timing import best_of, header, row, timed
+from gwdc_core import load
+from gwdc_core.data.generated import cylinder_bell_funnel
+from gwdc_core.runs.execute import execute
+from gwdc_core.runs.run import Request
+
+METHODS = {
+    "fast": ("fusion", {"effort": "fast"}),
+    "balanced": ("fusion", {}),
+    "DC": ("dc", {}),
+    "DeTSEC": ("detsec", {}),
+    "k-means": ("kmeans", {}),
+    "k-Shape": ("kshape", {}),
+}
+OURS = list(METHODS)[:4]
+
+
+def _command(source: str, name: str) -> tuple[float, float, float]:
+    """A fresh process's seconds in all, its seconds clustering, and its peak memory in GB."""
+    method, values = METHODS[name]
+    flags = [f"--{key}={value}" for key, value in values.items()] + ["-k3"] * source.endswith("npy")
+    command = [*GWDC, "cluster", source, "--method", method, "--json", *flags]
+
+    def run() -> tuple[float, float]:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+            assert child.stdout
+            seconds = json.load(child.stdout)["seconds"]
+            peak = os.wait4(child.pid, 0)[2].ru_maxrss
+        return seconds, peak / (1e9 if sys.platform == "darwin" else 1e6)
+
+    total, (seconds, memory) = timed(run)
+    return total, seconds, memory
+
+
+def main() -> None:
+    """Print the tables."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["GWDC_HOME"] = folder
+
+        def generated(n: int, length: int, channels: int = 1) -> str:
+            series = np.asarray(cylinder_bell_funnel(n * channels, length).series, np.float32)
+            np.save(
+                path := Path(folder, f"{n}x{channels}x{length}.npy"),
+                series.reshape(n, channels, -1),
+            )
+            return str(path)
+
+        usual = [(name, source) for source in ("Coffee", "CBF") for name in OURS]
+        usual += [("DeTSEC", "JapaneseVowels"), ("DeTSEC", generated(1000, 500))]
+        large = [(name, "Crop") for name in METHODS]
+        large += [("fast", generated(n, 128)) for n in (10_000, 100_000)]
+        large += [
+            (name, s) for s in (generated(200, 10_000), generated(300, 128, 50)) for name in OURS
+        ]
+        header("Data", "Method", "Command, s", "Of which clustering", "Peak GB", "Python, warm, s")
+        for name, source in usual + large:
+            cold, warm = _command(source, name), ""
+            if (name, source) in usual:
+                data, (method, values) = load(source), METHODS[name]
+                request = Request.of(
+                    method, values | {"n_clusters": len(data.classes or "abc")}, data
+                )
+                execute(Request(method, request.settings | {"steps": 1, "refine_steps": 1}), data)
+                warm = f"{timed(partial(execute, request, data))[0]:.3g}"
+            row(Path(source).stem, name, *cold, warm)
+        header("Command", "s")
+        for arguments in (["--help"], ["inspect", "Coffee"], ["inspect", "Crop"]):
+            run = partial(subprocess.run, [*GWDC, *arguments], capture_output=True, check=True)
+            row(" ".join(["gwdc", *arguments]), best_of(run))
+
+
+if __name__ == "__main__":
+    main()

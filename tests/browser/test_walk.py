@@ -1,0 +1,169 @@
+"""The app as a user meets it."""
+
+import csv
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.driver import lasso, settle, visit
+from gwdc_ui.shell import PAGES
+
+
+def picture(page, title):
+    canvas = page.get_by_role("img", name=title, exact=True).first
+    return canvas.evaluate("canvas => canvas.toDataURL()")
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).click()
+    return download.value.path()
+
+
+@pytest.mark.parametrize("name", reversed(PAGES))
+def test_each_page_works_as_a_deep_link(server, new_page, name):
+    page = new_page(f"{server.url}/{'' if name == 'Home' else name}")
+    settle(page)
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("GeneratedShapes")
+    expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_pictures_follow_a_drag_before_release_and_the_link_keeps_the_last_value(server, new_page):
+    page = new_page(f"{server.url}/Wavelet?data=Coffee&series=7&image=mtf")
+    settle(page)
+    slider = page.get_by_role("slider", name="Low-frequency threshold")
+    box, before, original = (
+        slider.bounding_box(),
+        picture(page, "Enhanced"),
+        picture(page, "Original"),
+    )
+    middle = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + box["width"] / 2, middle)
+    page.mouse.down()
+    page.mouse.move(box["x"] - 10, middle, steps=40)
+    expect(page.locator(".board")).to_have_attribute("data-painted", "0,0.75,150,1.25")
+    assert picture(page, "Enhanced") != before
+    assert picture(page, "Original") == original
+    page.mouse.up()
+    slider.press("ArrowRight")
+    expect(page).to_have_url(re.compile(r"low_threshold=1\.0"))
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("Low above 1 ×")
+
+    student = new_page(page.url)
+    expect(student.locator(".board")).to_have_attribute("data-painted", "1,0.75,150,1.25")
+    assert picture(student, "Enhanced") == picture(page, "Enhanced")
+    student.get_by_role("button", name="Paper's values").click()
+    expect(student.get_by_role("slider", name="Low-frequency threshold")).to_have_value("250")
+
+
+def test_hovering_a_pixel_gives_its_formula_in_all_four_images(server, new_page):
+    page = new_page(f"{server.url}/Images")
+    page.get_by_role("img", name="MTF", exact=True).hover(position={"x": 150, "y": 60})
+    formulas = page.locator(".formula")
+    expect(formulas).to_contain_text(["v[", "‖s[", "P(bin", "sin("])
+    text = formulas.last.inner_text().replace("−", "-")
+    first, second, value = map(
+        float, re.search(r"sin\(([\d.]+)° - ([\d.]+)°\)\s+= (\S+),", text).groups()
+    )
+    assert np.sin(np.radians(first - second)) == pytest.approx(value, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("method", "looked_at"),
+    [("DC", "Saliency"), ("DeTSEC", "Attention over time"), ("GW-Fusion", "Saliency")],
+)
+def test_the_whole_path_on_a_real_set(server, new_page, method, looked_at):
+    page = new_page(
+        f"{server.url}/Data?effort=fast&steps=80&image_size=32"
+        + "&effort=balanced" * (method == "GW-Fusion")
+    )
+    page.get_by_role("combobox", name="Data set").fill("BasicMotions")
+    page.get_by_role("option").first.click()
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("80 series, 6 channels")
+    for name in ("Images", "Wavelet", "Train"):
+        visit(page, name)
+    page.get_by_role("combobox", name="Method").click()
+    page.get_by_role("option", name=method, exact=True).click()
+    expect(page).to_have_url(re.compile("method=" if method != "GW-Fusion" else "Train"))
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_text(re.compile(f"{method}.* finished in"))).to_be_visible(timeout=180_000)
+
+    last = picture(page, "Embedding")
+    page.get_by_role("slider", name="Replay").press("Home")
+    expect(page.locator(".board")).to_have_attribute("data-painted", "1")
+    assert picture(page, "Embedding") != last
+    page.get_by_role("button", name="Play", exact=True).click()
+    expect(page.locator(".figure").first).to_contain_text("Final clusters")
+
+    visit(page, "Embedding")
+    expect(page.get_by_text("UMAP by true class")).to_be_visible(timeout=300_000)
+    settle(page)
+    expect(page.locator(".js-plotly-plot .scatterlayer .point")).to_have_count(160)
+    lasso(page, 1, 0.01, 0.5)
+    count = int(page.get_by_text("series selected").inner_text().split()[0])
+    bright = page.locator(
+        ".scatterlayer .point[style*='opacity: 1;']:not([style*='opacity: 0.15'])"
+    )
+    expect(bright).to_have_count(2 * count)
+    settle(page)
+    page.get_by_role("button", name="Export").click()
+    rows = list(csv.DictReader(downloaded(page, "Assignments").read_text().splitlines()))
+    chosen = list(csv.DictReader(downloaded(page, "Selection").read_text().splitlines()))
+    assert list(rows[0]) == ["id", "label", "cluster", "umap_x", "umap_y"]
+    assert 0 < len(chosen) == count < len(rows) == 80
+    assert chosen == [
+        r for r in rows if float(r["umap_x"]) <= max(float(c["umap_x"]) for c in chosen)
+    ]
+    page.keyboard.press("Escape")
+
+    page.get_by_text("Click", exact=True).click()
+    expect(page.locator(".modebar-btn.active[data-title=Pan]")).to_have_count(2)
+    page.locator(".scatterlayer .point").first.click(force=True, delay=50)
+    expect(page.get_by_role("img", name=looked_at)).to_be_visible()
+
+
+def test_a_job_survives_a_page_change_and_a_refresh_and_stops(server, new_page):
+    page = new_page(f"{server.url}/Train?data=Coffee&method=detsec&steps=100000")
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_role("img", name="Embedding", exact=True)).to_be_visible()
+    page.get_by_test_id("stSidebar").get_by_role("link", name="Images").click()
+    expect(page.get_by_role("img", name="GADF", exact=True)).to_be_visible()
+    page.reload()
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("Pre-training")
+    page.get_by_test_id("stSidebar").get_by_role("link", name="Train").click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("was stopped after")).to_be_visible()
+
+
+def test_hostile_text_stays_text_in_pages_and_the_report(server, new_page, small, tmp_path):
+    labels = [
+        "<img src=http://example.invalid/a>",
+        "![x](http://example.invalid/b)",
+        "**b**",
+        "</script>%{x}",
+    ]
+    lines = [
+        f"<b>{i}</b>\t{labels[i % 4]}\t" + "\t".join(map(str, s[0]))
+        for i, s in enumerate(small.series)
+    ]
+    file = tmp_path / "![a](b) _x_ :smile.tsv"
+    file.write_text("\n".join(["id\tlabel\t" + "\t".join(f"t{t}" for t in range(32)), *lines]))
+    page = new_page(f"{server.url}/Data?projection=pca")
+    page.get_by_role("tab", name="Upload").click()
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("![a](b) _x_")
+    expect(page.locator(".title", has_text=labels[0])).to_be_visible()
+    visit(page, "Home")
+    page.get_by_role("button", name="Cluster this data now").click()
+    expect(page.locator(".legendtext", has_text="</script>%{x}")).to_be_visible()
+    settle(page)
+    expect(page.get_by_test_id("stMain").locator("img")).to_have_count(0)
+    page.get_by_role("button", name="Export").click()
+    report = downloaded(page, "HTML report").rename(tmp_path / "report.html")
+    page.goto(report.as_uri())
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    expect(page.get_by_role("table").nth(1)).to_contain_text(labels[0])
+    expect(page.locator("img")).to_have_count(0)
