@@ -5,8 +5,18 @@ from functools import cache
 import numpy as np
 
 # Okabe and Ito's colour-blind-safe set, without its black and yellow, then Paul Tol's muted set
-_BASE = ("#0f7fc4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933", "#7b68c9")
-_BASE += ("#a8456f", "#8a949e")
+_BASE: tuple[str, ...] = (
+    "#0f7fc4",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#d55e00",
+    "#56b4e9",
+    "#999933",
+    "#7b68c9",
+    "#a8456f",
+    "#8a949e",
+)
 _SHADES = (0.0, 0.4, -0.3, 0.62, -0.48)  # towards white or black, for each further ten
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -10,7 +11,7 @@ from gwdc_core.data import Dataset
 from gwdc_core.series import Series, fit_scaling, scale, take
 from gwdc_ui.colours import colour
 
-by_digest = {Dataset: lambda data: data.digest}
+by_digest: dict[Any, Any] = {Dataset: lambda data: data.digest}
 """For Streamlit's caches, which would otherwise hash only a sample of a large array."""
 
 

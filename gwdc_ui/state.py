@@ -158,20 +158,23 @@ def start() -> None:
     if "data" in st.session_state:
         return
     st.session_state["values"] = {name: item.default for name, item in SETTINGS.items()}
-    query, options, given = st.query_params.to_dict(), {}, {}
-    for target, known in ((given, SETTINGS), (options, declared(ReadOptions))):
-        for name in known.keys() & query.keys():
-            try:
-                target[name] = known[name].parse(query[name][:200])
-            except UserError as error:
-                tell(f"Part of the link was ignored: {error}")
-    name = query.get("data", DEFAULT_DATA)
+    name, options = st.query_params.get("data", DEFAULT_DATA), _from_url(declared(ReadOptions))
     try:
-        _open(name, options, query.get("run"))
+        _open(name, options, st.query_params.get("run"))
     except UserError as error:
         tell(f"The link's data could not be opened, so this is the example. {error}")
         _open(DEFAULT_DATA, {}, None)
-    values().update(given)
+    values().update(_from_url(SETTINGS))
+
+
+def _from_url(known: dict[str, Setting]) -> dict[str, Any]:
+    found = {}
+    for name in known.keys() & st.query_params.keys():
+        try:
+            found[name] = known[name].parse(st.query_params[name][:200])
+        except UserError as error:
+            tell(f"Part of the link was ignored: {error}")
+    return found
 
 
 def _open(name: str, options: dict[str, Any], run: str | None) -> None:

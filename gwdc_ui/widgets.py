@@ -13,7 +13,8 @@ from gwdc_core.settings import Setting
 from gwdc_ui import state
 from gwdc_ui.text import plain
 
-_TITLES = {key: item.title for key, item in (*KINDS.items(), *METHODS.items())}
+_TITLES = {key: kind.title for key, kind in KINDS.items()}
+_TITLES |= {key: method.title for key, method in METHODS.items()}
 _TITLES |= {"umap": "UMAP", "pca": "PCA", "series": "Per series", "channel": "Per channel"}
 
 
@@ -51,8 +52,8 @@ def field(item: Setting, key: str, buttons: bool = False, **options: Any) -> Any
     if item.type is bool:
         return st.toggle(**options)
     if item.choices and buttons:
-        options = {"format_func": title_of, "required": True} | options
-        return st.segmented_control(options=item.choices, **options)
+        options.setdefault("format_func", title_of)
+        return st.segmented_control(options=item.choices, required=True, **options)
     if item.optional:
         options.setdefault("placeholder", "Auto")
     if item.choices:
@@ -60,8 +61,8 @@ def field(item: Setting, key: str, buttons: bool = False, **options: Any) -> Any
         return st.selectbox(options=item.choices, index=index, format_func=title_of, **options)
     if item.type is str:
         return st.text_input(**options)
-    limits = {"min_value": item.low, "max_value": item.high, "step": item.step}
-    limits["value"] = None if item.optional else "min"  # type: ignore[assignment]
+    limits: dict[str, Any] = {"min_value": item.low, "max_value": item.high, "step": item.step}
+    limits["value"] = None if item.optional else "min"
     return st.number_input(format="%g" if item.type is float else None, **limits | options)
 
 

@@ -9,8 +9,8 @@ from gwdc_ui.shell import page
 from gwdc_ui.widgets import series_picker, toolbar
 
 with page("Learn"):
-    st.session_state["lesson"] = state.get("lesson")
-    number = st.pills(
+    number = st.session_state["lesson"] = state.get("lesson")
+    st.pills(
         "Step",
         range(1, len(LESSONS) + 1),
         format_func=lambda n: LESSONS[n - 1].name,

@@ -23,7 +23,8 @@ def on_cluster(tasks: Iterable[Task], address: str) -> Iterator[Row]:
         warnings.filterwarnings(
             "ignore", "Sending large graph"
         )  # scattered data dies with a worker
-        remaining, running, rows = iter(tasks), as_completed(loop=client.loop), {}
+        remaining, running = iter(tasks), as_completed(loop=client.loop)
+        rows: dict[object, Row] = {}
 
         def top_up() -> None:
             room = 2 * max(1, sum(client.nthreads().values())) - len(rows)

@@ -102,7 +102,7 @@ def run_benchmark(
     Rows already in `out` are kept, and those that failed are tried again.
     """
     rows = {_key(row): row for row in _read(out)}
-    wanted = {}
+    wanted: dict[tuple[str, ...], None] = {}
 
     def missing() -> Iterator[Task]:
         for source in sources:

@@ -36,7 +36,7 @@ class _Recurrence(torch.autograd.Function):
         return states[1:]
 
     @staticmethod
-    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor, Tensor, Tensor]:  # type: ignore[override]
+    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         weight, states, mixed, gates, fresh = ctx.saved_tensors
         width, before = weight.shape[1], states[:-1]
         reset, keep = gates.split(width, 3)

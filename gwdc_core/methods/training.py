@@ -120,7 +120,7 @@ def train(
 ) -> None:
     """Minimise the sum of `losses_of(step, batch)` with Adam, until done or told to stop."""
     # torch's Adam as a function: its optimiser class spends over a second importing the compiler.
-    weights = list(network.parameters())
+    weights: list[Tensor] = list(network.parameters())
     norms = [layer for layer in network.modules() if hasattr(layer, "running_mean")]
     mean, square = ([torch.zeros_like(w) for w in weights] for _ in range(2))
     counts = [w.new_zeros(()) for w in weights]

@@ -42,8 +42,13 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": paths},
-            start_new_session=True,  # Ctrl-C is for the server, which then closes the pipe
+            # Ctrl-C is for the server, which then closes the pipe. A new session would do that
+            # too, but Linux weighs priorities only within a session.
+            process_group=0,
         )
+        if sys.platform != "win32":  # pages come before training, and that before UMAP
+            niceness = os.nice(0) + (19 if role == "umap" else 5)
+            os.setpriority(os.PRIO_PROCESS, self.process.pid, niceness)
         self._sending = threading.Lock()
 
     @property

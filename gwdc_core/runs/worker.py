@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -21,6 +22,7 @@ from gwdc_core.runs.execute import execute
 from gwdc_core.runs.run import History, Request, data_from_tree, run_to_tree
 
 _REPORT_SECONDS = 0.15
+_QUIET_SECONDS = 3
 Message = dict[str, Any]
 
 _tasks: queue.Queue[Message] = queue.Queue()
@@ -58,33 +60,39 @@ def _train(task: Message, reply: Callable[[Message], None]) -> Message:
 
 
 def _lay_out(task: Message, reply: Callable[[Message], None]) -> Message:
-    return {"result": umap_layout(*task["arrays"], ProjectionSettings(**task["settings"]))}
+    embedding, anchors, neighbours = task["arrays"]
+    settings = ProjectionSettings(**task["settings"])
+    return {"result": umap_layout(embedding, anchors, neighbours, settings)}
 
 
 def _warm_up(role: str) -> None:
-    """Import and compile on a toy set, for as long as no real task is waiting."""
+    """Import and compile on a toy set, before the first task needs it."""
     data = shapes(n=24, length=32)
-    quick = [("kmeans", {})] if role == "umap" else [("fusion", {"effort": "fast"})]
-    networks = [] if role == "umap" else [("fusion", {"steps": 1})]
-    for method, values in quick + networks:
-        if not _tasks.empty():
-            return
-        model = execute(Request.of(method, values, data), data).model
     if role == "umap":
+        model = execute(Request.of("kmeans", {}, data), data).model
         umap_layout(model.embedding_, model.anchors_, model.neighbours_, ProjectionSettings())
+        return
+    execute(Request.of("fusion", {"effort": "fast"}, data), data)
+
+
+def _next_task(role: str) -> Message:
+    """Wait for a task. The first quiet moment loads torch, which a quick run does not need."""
+    if role == "train" and "torch" not in sys.modules:
+        with suppress(queue.Empty):
+            return _tasks.get(timeout=_QUIET_SECONDS)
+        data = shapes(n=24, length=32)
+        execute(Request.of("fusion", {"steps": 1}, data), data)
+    return _tasks.get()
 
 
 def main(role: str) -> None:
     """Serve tasks from standard input until it closes."""
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must stay out of the pipe
-    # Pages come before training, and training before UMAP's compilation.
-    if sys.platform != "win32":
-        os.nice(15 if role == "umap" else 5)
     threading.Thread(target=_listen, daemon=True).start()
     _warm_up(role)
     while True:
-        task = _tasks.get()
+        task = _next_task(role)
         try:
             answer = {"train": _train, "umap": _lay_out}[role](task, lambda m: send(pipe, m))
         except UserError as error:

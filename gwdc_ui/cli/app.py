@@ -71,7 +71,8 @@ def _warm_up() -> None:
     """Do the slow imports and start the workers while the browser is still opening."""
     import_module("gwdc_ui.pictures")
     import_module("gwdc_ui.services").jobs()
-    import_module("gwdc_ui.result")
+    for module in ("gwdc_ui.sections.cluster_map", "gwdc_core.methods.fusion"):
+        import_module(module)
 
 
 def run(arguments: Namespace) -> None:

@@ -78,4 +78,4 @@ def run(arguments: Namespace) -> None:
     print(f"{request.title}: {len(sizes)} clusters{suggested} in {seconds:.1f} s")
     print("Sizes:", ", ".join(map(str, sizes)))
     if data.labels is not None:
-        print("NMI {nmi:.3f}, ARI {ari:.3f}, accuracy {acc:.3f}".format(**scores))
+        print("NMI {nmi:.3f}, ARI {ari:.3f}, accuracy {acc:.3f}".format_map(scores))

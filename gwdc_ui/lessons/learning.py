@@ -79,10 +79,8 @@ def _sharpening(values: dict[str, Any]) -> Board:
         points = points - 0.5 * gradient
     q, moved = soft_assignments(points, centres).detach(), points.detach().numpy()
     nearest, unsure = q.argmax(1).numpy(), int(q.amax(1).argmin())
-    layers = [
-        Layer("points", *moved[nearest == c].T, colour(c), 3, 0.8) for c in range(len(centres))
-    ]
-    layers.append(Layer("points", *moved[[unsure]].T, GREY, 7, 0.6, "the least certain series"))
+    layers = [panels.dots(moved[nearest == c], colour(c), 3) for c in range(len(centres))]
+    layers.append(panels.dots(moved[[unsure]], GREY, 7, "the least certain series"))
     sure = f"Mean confidence: {q.amax(1).mean():.0%}"
     ks = np.arange(len(centres))
     bars = [

@@ -49,7 +49,7 @@ class Board:
 
 
 @cache
-def _files() -> dict[str, str]:
+def _files() -> dict[str, Any]:
     def read(*names: str) -> str:
         return "\n".join(Path(__file__).with_name(n).read_text(encoding="utf-8") for n in names)
 

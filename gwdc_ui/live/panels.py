@@ -5,7 +5,7 @@ Coordinates are sent as shares of the plot's width and height, so the browser do
 
 import base64
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,7 +91,7 @@ class Layer:
     name: str = ""
 
 
-def lines(series: Sequence[np.ndarray], colour: str = BLUE, **style: Any) -> Layer:
+def lines(series: Iterable[np.ndarray], colour: str = BLUE, **style: Any) -> Layer:
     """Series against their time steps. A long one is drawn through its highs and lows."""
     xs, ys = [np.empty(0)], [np.empty(0)]
     for values in series:
@@ -103,6 +103,11 @@ def lines(series: Sequence[np.ndarray], colour: str = BLUE, **style: Any) -> Lay
         xs.append(np.append(x, np.nan))
         ys.append(np.append(values, np.nan))
     return Layer("line", np.concatenate(xs), np.concatenate(ys), colour, **style)
+
+
+def dots(points: np.ndarray, colour: str, size: float = 2.6, name: str = "") -> Layer:
+    """Points (n, 2) of a scatter plot."""
+    return Layer("points", points[:, 0], points[:, 1], colour, size, 0.8, name)
 
 
 def band(low: np.ndarray, high: np.ndarray, length: int, colour: str) -> Layer:

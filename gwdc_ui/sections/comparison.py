@@ -30,13 +30,7 @@ def side_by_side(runs: dict[str, Summary]) -> None:
             result = result_of(key)
             share = min(1.0, _MOST_POINTS / result.data.n_series)
             layers = [
-                panels.Layer(
-                    "points",
-                    *result.pca[g.sample(1 + int(share * len(g.rows)))].T,
-                    g.colour,
-                    2.6,
-                    0.8,
-                )
+                panels.dots(result.pca[g.sample(1 + int(share * len(g.rows)))], g.colour)
                 for g in result.groups
             ]
             nmi = "" if result.scores["nmi"] is None else f". NMI {result.scores['nmi']:.3f}"

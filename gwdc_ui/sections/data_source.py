@@ -108,11 +108,12 @@ def choose() -> None:
         with tab:
             way()
     if refused := st.session_state.get("refused"):
+        source, options, cause = refused
         kept = f"{plain(state.data().name)} is still the current data."
-        st.error(f"{plain(refused[2])}\n\n{kept}", icon=":material/error:")
-        if not refused[0].name:
+        st.error(f"{plain(cause)}\n\n{kept}", icon=":material/error:")
+        if not source.name:
             with st.container(border=True):
-                _options_form(*refused[:2], "retry")
+                _options_form(source, options, "retry")
 
 
 def _options_form(source: Source, options: dict[str, Any], key: str) -> None:

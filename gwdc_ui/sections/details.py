@@ -38,8 +38,9 @@ def _clusters(result: Result) -> None:
         (medoid,) = result.series([result.medoid(group)])
         steps = min(len(medoid), 256)
         members = [resample(one, steps) for one in result.series(group.sample(100))]
-        shapes.append((group, medoid, *np.quantile(members, [0.1, 0.9], axis=0)))
-    span = panels.value_span([curve for _, *curves in shapes for curve in curves])
+        low, high = np.quantile(members, [0.1, 0.9], axis=0)
+        shapes.append((group, medoid, low, high))
+    span = panels.value_span([curve for shape in shapes for curve in shape[1:]])
     plots = [
         panels.plot(
             [

@@ -26,9 +26,7 @@ def _over_time(
     layers: list[panels.Layer], title: str, now: float | None, **options: Any
 ) -> panels.Panel:
     marker = [] if now is None else [panels.rule(100 * now, RED)]
-    return panels.plot(
-        [*layers, *marker], title, x=(0, 100), x_unit="%", **{"height": 115} | options
-    )
+    return panels.plot([*layers, *marker], title, x=(0, 100), x_unit="%", height=115, **options)
 
 
 def _scatter(frame: Frame, data: Dataset) -> panels.Panel:
@@ -39,8 +37,7 @@ def _scatter(frame: Frame, data: Dataset) -> panels.Panel:
         frame.points.clip(-_REACH, _REACH),
     )
     layers = [
-        panels.Layer("points", *points[frame.clusters == c].T, colour(code), 2.6, 0.8)
-        for c, code in enumerate(codes)
+        panels.dots(points[frame.clusters == c], colour(code)) for c, code in enumerate(codes)
     ]
     x, y = ((-reach, reach) for reach in _REACH)
     sampled = f" of {len(frame.rows)} of the series" if len(frame.rows) < data.n_series else ""

@@ -71,7 +71,7 @@ def fit(x: np.ndarray, rng: np.random.Generator, breadth: int) -> dict[str, np.n
         margin = 1e-4 * values[:99].std()  # rounding must not decide the words of a flat stretch
         widest = min(_WIDEST, max(3 * length // 4, 1))
         for j in range(many):
-            width = rng.integers(min(_BITS + 2, length // 2 + 1, widest), widest + 1)
+            width = int(rng.integers(min(_BITS + 2, length // 2 + 1, widest), widest + 1))
             dilation = int(2 ** rng.uniform(0, np.log2(max(length - 1, 1) / max(width - 1, 1))))
             waves = _fourier_filters(width, keep_mean=rng.random() < 0.5)
             starts = rng.integers(length - (width - 1) * dilation, size=(_EXAMPLES, 1))
