@@ -47,7 +47,7 @@ _PAINTED = {
     "Wavelet": "drawn('Difference')",
     "Train": "document.querySelector('[aria-label=Method]')",
     "Embedding": "document.querySelectorAll('.js-plotly-plot .nsewdrag').length == 2",
-    "Compare": "document.querySelector('h1').textContent == 'Compare' && !document.querySelector("
+    "Compare": "document.querySelector('h1')?.textContent == 'Compare' && !document.querySelector("
     "'[data-stale=true]') && document.querySelector('[data-testid=stDataFrame] canvas')",
     "Learn": "drawn('values become')",
 }

@@ -3,8 +3,9 @@
 The public names load on first use, so that `gwdc --help` and data loading need no torch.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from gwdc_core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from gwdc_core.data import Dataset, load
@@ -28,8 +29,4 @@ _MODULES = {
     "GWFusion": "methods.fusion",
 }
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'gwdc_core' has no attribute {name!r}")
-    return getattr(import_module(f"gwdc_core.{_MODULES[name]}"), name)
+__getattr__ = lazy_names(__name__, _MODULES)

@@ -1,9 +1,13 @@
 """Plotly figures, shared by the pages and the HTML report."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+import streamlit as st
 
+from gwdc_core.data import Dataset
 from gwdc_core.metrics import contingency
 from gwdc_ui import groups
 from gwdc_ui.colours import symbol, translucent
@@ -17,10 +21,35 @@ _MOST_IN_LEGEND = 10
 _MOST_TRACES = 100
 
 
-def _hover(result: Result, rows: np.ndarray) -> list[str] | None:
-    if result.data.n_series > _MOST_NAMED:
+@st.cache_resource(max_entries=32, hash_funcs=groups.by_digest, show_spinner=False)
+def _hover(data: Dataset) -> np.ndarray | None:
+    if data.n_series > _MOST_NAMED:
         return None
-    return [in_figure(groups.describe(result.data, row)) for row in rows]
+    return np.array([in_figure(groups.describe(data, row)) for row in range(data.n_series)])
+
+
+def traces_of(result: Result, parts: list[Group]) -> list[tuple[Group, bool, np.ndarray]]:
+    """What each trace of `scatter` holds: its group, whether mismatched, and which series."""
+    if len(parts) > _MOST_TRACES:
+        rest = np.concatenate([group.rows for group in parts[_MOST_TRACES:]])
+        parts = [*parts[:_MOST_TRACES], Group("Others", 9, rest)]
+    return [
+        (group, wrong, rows)
+        for wrong in (False, True)
+        for group in parts
+        if len(rows := group.rows[result.mismatched[group.rows] == wrong])
+    ]
+
+
+class _Described(go.Figure):
+    """A figure given as plain data. Plotly would check and copy every point of it, twice."""
+
+    def __init__(self, traces: list[dict[str, Any]], layout: dict[str, Any]) -> None:
+        super().__init__(layout={"template": {}})
+        self._description = {"data": traces, "layout": layout | {"template": {"layout": {}}}}
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._description
 
 
 def scatter(
@@ -31,42 +60,34 @@ def scatter(
     lasso: bool = False,
 ) -> go.Figure:
     """Every series as a point, coloured by group. Mismatched ones are crosses."""
-    n = len(points)
+    n, names = len(points), _hover(result.data)
     size = 9 if n < 300 else 6.5 if n < 3000 else 3.5
-    legend = len(parts) <= _MOST_IN_LEGEND
-    if len(parts) > _MOST_TRACES:
-        rest = np.concatenate([group.rows for group in parts[_MOST_TRACES:]])
-        parts = [*parts[:_MOST_TRACES], Group("Others", 9, rest)]
     traces = []
-    for wrong in (False, True):
-        for group in parts:
-            rows = group.rows[result.mismatched[group.rows] == wrong]
-            if not len(rows):
-                continue
-            text = _hover(result, rows)
-            trace = {
-                "type": "scattergl" if n >= _WEBGL_FROM else "scatter",
-                "mode": "markers",
-                "x": points[rows, 0],
-                "y": points[rows, 1],
-                "customdata": rows.tolist(),
-                "text": text,
-                "name": in_figure(short(group.name, 16)),
-                "legendrank": group.code,
-                "showlegend": legend and (not wrong or len(rows) == len(group.rows)),
-                "hovertemplate": ("%{text}" if text else in_figure(group.name)) + "<extra></extra>",
-                "marker": {
-                    "color": group.colour,
-                    "size": size * (1.25 if wrong else 1),
-                    "symbol": "x" if wrong else symbol(group.code),
-                    "opacity": 0.85,
-                },
-                "unselected": {"marker": {"opacity": 0.15}},
-                "selected": {"marker": {"opacity": 1, "size": size * 1.3}},
-            }
-            if selected is not None and len(selected):
-                trace["selectedpoints"] = np.flatnonzero(np.isin(rows, selected)).tolist()
-            traces.append(trace)
+    for group, wrong, rows in traces_of(result, parts):
+        x, y = points[rows].astype(float).round(3).T.tolist()
+        trace = {
+            "type": "scattergl" if n >= _WEBGL_FROM else "scatter",
+            "mode": "markers",
+            "x": x,
+            "y": y,
+            "text": in_figure(group.name) if names is None else names[rows].tolist(),
+            "hoverinfo": "text",
+            "name": in_figure(short(group.name, 16)),
+            "legendrank": group.code,
+            "showlegend": len(parts) <= _MOST_IN_LEGEND
+            and (not wrong or len(x) == len(group.rows)),
+            "marker": {
+                "color": group.colour,
+                "size": size * (1.25 if wrong else 1),
+                "symbol": "x" if wrong else symbol(group.code),
+                "opacity": 0.85,
+            },
+            "unselected": {"marker": {"opacity": 0.15}},
+            "selected": {"marker": {"opacity": 1, "size": size * 1.3}},
+        }
+        if selected is not None and len(selected):
+            trace["selectedpoints"] = np.flatnonzero(np.isin(rows, selected)).tolist()
+        traces.append(trace)
     low, high = points.min(0), points.max(0)
     room = 0.05 * (high - low) + 1e-3
     x, y = (
@@ -85,9 +106,8 @@ def scatter(
             "itemdoubleclick": False,
         },
         "dragmode": "lasso" if lasso else "pan",
-        "template": "none",
     }
-    return go.Figure({"data": traces, "layout": layout}, _validate=False)
+    return _Described(traces, layout)
 
 
 def contingency_table(result: Result) -> pd.DataFrame:
@@ -121,5 +141,5 @@ def flow(left: Result, right: Result) -> go.Figure:
         "valuesuffix": " series",
         "textfont": {"shadow": "none"},
     }
-    layout = {"margin": {"l": 4, "r": 4, "t": 8, "b": 8}, "template": "none"}
-    return go.Figure({"data": [sankey], "layout": layout}, _validate=False)
+    layout = {"margin": {"l": 4, "r": 4, "t": 8, "b": 8}}
+    return _Described([sankey], layout)

@@ -63,6 +63,14 @@ def classes_of(data: Dataset, most: int | None = None) -> list[Group]:
     return [Group(name, code, np.flatnonzero(codes == code)) for code, name in enumerate(names)]
 
 
+def examples_of(data: Dataset, most: int) -> list[Group]:
+    """The first classes or, if there are not several, four series as groups of their own."""
+    classes = classes_of(data, most)
+    if len(classes) > 1:
+        return classes
+    return [Group(str(data.ids[row]), 0, row[None]) for row in classes[0].sample(4)]
+
+
 def describe(data: Dataset, row: int) -> str:
     """A series' id, with its class if it has one."""
     return str(data.ids[row]) + ("" if data.labels is None else f", class {data.labels[row]}")

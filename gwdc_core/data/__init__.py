@@ -3,11 +3,11 @@
 The public names load on first use, so that reading the options needs no NumPy or pandas.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gwdc_core.data.limits import LIMITS
 from gwdc_core.data.options import ReadOptions
+from gwdc_core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from gwdc_core.data.dataset import Dataset, Reading
@@ -39,8 +39,4 @@ _MODULES = {
     "load_named": "loading",
 }
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'gwdc_core.data' has no attribute {name!r}")
-    return getattr(import_module(f"gwdc_core.data.{_MODULES[name]}"), name)
+__getattr__ = lazy_names(__name__, _MODULES)

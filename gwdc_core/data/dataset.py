@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-Series = np.ndarray | list[np.ndarray]
+from gwdc_core.series import Series, lengths_of, n_channels
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,11 @@ class Dataset:
 
     @property
     def n_channels(self) -> int:
-        return len(self.series[0])
+        return n_channels(self.series)
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        if isinstance(self.series, np.ndarray):
-            return np.full(self.n_series, self.series.shape[-1])
-        return np.array([one.shape[-1] for one in self.series])
+        return lengths_of(self.series)
 
     @cached_property
     def classes(self) -> dict[str, int] | None:
@@ -82,7 +80,11 @@ class Dataset:
             counted(self.n_channels, "channel"),
             f"length {low:,}" if low == high else f"lengths {low:,} to {high:,}",
         ]
-        if self.reading and (column := self.reading.label_column):
+        if (
+            self.origin in ("file", "memory")
+            and self.reading
+            and (column := self.reading.label_column)
+        ):
             parts.append(f"label column {repr(column) if self.reading.header else column}")
         parts.append(counted(len(self.classes), "class") if self.classes else "no labels")
         return ", ".join(parts)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -47,7 +48,7 @@ class Worker:
             process_group=0,
         )
         if sys.platform != "win32":  # pages come before training, and that before UMAP
-            niceness = os.nice(0) + (19 if role == "umap" else 5)
+            niceness = os.nice(0) + (10 if role == "umap" else 5)
             os.setpriority(os.PRIO_PROCESS, self.process.pid, niceness)
         self._sending = threading.Lock()
 
@@ -71,3 +72,48 @@ class Worker:
         """End the process now."""
         self.process.kill()
         self.process.wait()
+
+
+class Service:
+    """A worker, and the thread that feeds it. Subclasses say what there is to do."""
+
+    def __init__(self, role: str) -> None:
+        self._role, self._closed = role, False
+        self._changed = threading.Condition()
+        self.worker = Worker(role)
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        """End the worker and the thread."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self.worker.kill()
+        self._thread.join()
+
+    def _has_work(self) -> bool:
+        raise NotImplementedError
+
+    def _take(self) -> Callable[[], None]:
+        """With the lock held, pick the next task. Returns what then does it, without the lock."""
+        raise NotImplementedError
+
+    def _receive(self) -> dict[str, Any] | None:
+        """The worker's next message, or None if it has died."""
+        try:
+            return self.worker.receive()
+        except EOFError:
+            self.worker.kill()
+            return None
+
+    def _serve(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._closed or self._has_work())
+                if self._closed:
+                    return
+                if not self.worker.alive:
+                    self.worker = Worker(self._role)
+                work = self._take()
+            work()

@@ -2,16 +2,20 @@
 
 import itertools
 import json
+import secrets
 import threading
 import time
 from collections import Counter, deque
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any
 
 from cachetools import LRUCache
 
 from gwdc_core.data.dataset import Dataset
 from gwdc_core.errors import UserError
-from gwdc_core.runs.channel import Worker
+from gwdc_core.runs.channel import Service
 from gwdc_core.runs.run import Frame, History, Request, data_to_tree
 from gwdc_core.runs.store import NotSavedError, RunStore
 
@@ -20,6 +24,7 @@ MOST_WAITING = 120
 TURN_SECONDS = 120  # how long a job may keep other owners waiting
 _MOST_QUEUED_VALUES = 2**28
 _PUBLIC = ("generated", "bundled", "archive")
+_UNSHARED = "unshared-"
 _GRACE_SECONDS = 0.7
 _TURN_OVER = "It was stopped early, because others were waiting. What it had learnt is saved."
 _DIED = (
@@ -54,19 +59,15 @@ class Job:
         return self.state in ("waiting", "running")
 
 
-class Jobs:
+class Jobs(Service):
     """Runs jobs one at a time. Owners take turns, and identical public jobs are computed once."""
 
     def __init__(self) -> None:
-        self._changed = threading.Condition()
         self._active: list[Job] = []
         self._ended: deque[Job] = deque(maxlen=500)
         self._last_turn: dict[str, float] = {}
         self._results: LRUCache[str, bytes] = LRUCache(2**28, getsizeof=len)
-        self._closed = False
-        self.worker = Worker("train")
-        self._thread = threading.Thread(target=self._serve, daemon=True)
-        self._thread.start()
+        super().__init__("train")
 
     def submit(self, owner: str, requests: list[Request], data: Dataset) -> list[Job]:
         """Queue all of the requests, or none."""
@@ -81,11 +82,14 @@ class Jobs:
                 raise UserError("The queue is full. Try again in a minute.")
             jobs = []
             for request in requests:
-                audience = "" if data.origin in _PUBLIC else owner
-                key = json.dumps([audience, data.digest, data.source, asdict(request)])
+                key = json.dumps([data.digest, data.source, asdict(request)])
+                if data.origin not in _PUBLIC or request.settings["random_state"] is None:
+                    key = _UNSHARED + secrets.token_hex(8)
                 jobs.append(Job(store, request, data, data.name, data.digest, key))
             self._active += jobs
-            known = [(job, self._results[job.key]) for job in jobs if job.key in self._results]
+            # Whoever starts the same job again wants to watch it again.
+            had = {job.key for job in self.ended(owner)}
+            known = [(j, self._results[j.key]) for j in jobs if j.key in self._results.keys() - had]
             for job, _ in known:
                 job.state = "running"
             self._changed.notify()
@@ -124,14 +128,6 @@ class Jobs:
         timer.daemon = True
         timer.start()
 
-    def close(self) -> None:
-        """End the worker and the queue."""
-        with self._changed:
-            self._closed = True
-            self._changed.notify()
-        self.worker.kill()
-        self._thread.join()
-
     def _abandon(self, job: Job) -> None:
         """Kill a worker that cannot be interrupted and has nothing yet that is worth keeping."""
         with self._changed:
@@ -159,48 +155,47 @@ class Jobs:
                     job.state = "running"
             return [job for job in same if job.state == "running"]
 
-    def _serve(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._closed or self._line())
-                if self._closed:
-                    return
-                job = self._line()[0]
-                self._last_turn[job.store.owner] = time.monotonic()
-                if not self.worker.alive:
-                    self.worker = Worker("train")
-                assert job.data
-                task = {"request": asdict(job.request), "data": data_to_tree(job.data)}
-                self._followers(job.key)
-            self.worker.send(task)
-            if job.stopping:  # asked for before the worker had the task
-                self.worker.send({"stop": True})
-            self._follow(job.key)
+    def _has_work(self) -> bool:
+        return bool(self._line())
 
-    def _follow(self, key: str) -> None:
-        """Pass on the worker's progress, and then its result."""
+    def _take(self) -> Callable[[], None]:
+        job = self._line()[0]
+        assert job.data
+        self._last_turn[job.store.owner] = time.monotonic()
+        self._followers(job.key)
+        return partial(self._run, job, job.data)
+
+    def _run(self, job: Job, data: Dataset) -> None:
+        """Hand the job to the worker, and pass on its progress."""
+        self.worker.send({"request": asdict(job.request), "data": data_to_tree(data)})
+        if job.stopping:  # asked for before the worker had the task
+            self.worker.send({"stop": True})
         frames: list[Frame] = []
         started = time.monotonic()
         pace: deque[tuple[float, float]] = deque(maxlen=60)
-        try:
-            while "stage" in (message := self.worker.receive()):
-                frames = frames + [Frame(**frame) for frame in message["frames"]]
-                if message["losses"]:
-                    pace.append((time.monotonic(), message["fraction"]))
-                for job in self._followers(key):
-                    job.stage, job.fraction = message["stage"], message["fraction"]
-                    job.history = History(message["losses"], frames)
-                    job.seconds_left = _seconds_left(pace)
-                if time.monotonic() - started > TURN_SECONDS:
-                    self._make_way(key)
-        except EOFError:
-            self.worker.kill()
-            message = {"error": _DIED}
+        while "stage" in (message := self._receive() or {"error": _DIED}):
+            self._show(job.key, message, frames, pace)
+            if time.monotonic() - started > TURN_SECONDS:
+                self._make_way(job.key)
+        self._finish(job.key, message)
+
+    def _show(
+        self, key: str, news: dict[str, Any], frames: list[Frame], pace: deque[tuple[float, float]]
+    ) -> None:
+        frames += [Frame(**frame) for frame in news["frames"]]
+        if news["losses"]:
+            pace.append((time.monotonic(), news["fraction"]))
+        for job in self._followers(key):
+            job.stage, job.fraction = news["stage"], news["fraction"]
+            job.history = History(news["losses"], frames.copy())
+            job.seconds_left = _seconds_left(pace)
+
+    def _finish(self, key: str, message: dict[str, Any]) -> None:
         with self._changed:
             jobs = [job for job in self._active if job.key == key and job.state == "running"]
             packed = message["result"].tobytes() if "result" in message else b""
             whole = not any(job.stopping for job in jobs) and bool(jobs)
-            if packed and whole and len(packed) < self._results.maxsize:
+            if whole and not key.startswith(_UNSHARED) and 0 < len(packed) < self._results.maxsize:
                 self._results[key] = packed
                 jobs = self._followers(key)
         for job in jobs:

@@ -1,15 +1,15 @@
 """UMAP layouts, made in a process of their own so that compiling never holds up anything else."""
 
-import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import asdict, astuple
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from cachetools import LRUCache
 
 from gwdc_core.errors import UserError
-from gwdc_core.runs.channel import Worker
+from gwdc_core.runs.channel import Service
 
 if TYPE_CHECKING:
     from gwdc_core.methods.base import Clusterer
@@ -18,17 +18,13 @@ if TYPE_CHECKING:
 _MOST_WAITING = 64
 
 
-class Layouts:
+class Layouts(Service):
     """Hands out finished layouts, and queues the ones that are missing."""
 
     def __init__(self) -> None:
-        self._changed = threading.Condition()
         self._waiting: dict[Hashable, dict[str, Any]] = {}
         self._finished: LRUCache[Hashable, np.ndarray | None] = LRUCache(256)
-        self._closed = False
-        self.worker = Worker("umap")
-        self._thread = threading.Thread(target=self._serve, daemon=True)
-        self._thread.start()
+        super().__init__("umap")
 
     def get(
         self, run_key: Hashable, model: "Clusterer", settings: "ProjectionSettings"
@@ -46,30 +42,16 @@ class Layouts:
                 self._changed.notify()
         return None
 
-    def close(self) -> None:
-        """End the worker."""
-        with self._changed:
-            self._closed = True
-            self._changed.notify()
-        self.worker.kill()
-        self._thread.join()
+    def _has_work(self) -> bool:
+        return bool(self._waiting)
 
-    def _serve(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._closed or self._waiting)
-                if self._closed:
-                    return
-                key, task = next(iter(self._waiting.items()))
-                if not self.worker.alive:
-                    self.worker = Worker("umap")
-            self.worker.send(task)
-            try:
-                layout = self.worker.receive().get("result")
-            except EOFError:
-                self.worker.kill()
-                layout = None
-            with self._changed:
-                usable = layout is not None and np.isfinite(layout).all()
-                self._finished[key] = layout if usable else None
-                del self._waiting[key]
+    def _take(self) -> Callable[[], None]:
+        return partial(self._lay_out, *next(iter(self._waiting.items())))
+
+    def _lay_out(self, key: Hashable, task: dict[str, Any]) -> None:
+        self.worker.send(task)
+        layout = (self._receive() or {}).get("result")
+        with self._changed:
+            usable = layout is not None and np.isfinite(layout).all()
+            self._finished[key] = layout if usable else None
+            del self._waiting[key]

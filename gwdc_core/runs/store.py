@@ -8,6 +8,7 @@ import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -90,8 +91,8 @@ class RunStore:
             raise UserError("This server's space for runs is full. Delete some, or tell its host.")
 
     def save(self, packed: bytes) -> str:
-        """Store a packed run, and return its id."""
-        run_id = time.strftime("%Y%m%d-%H%M%S-") + secrets.token_hex(4)
+        """Store a packed run, and return its id. Ids sort by the time of saving."""
+        run_id = datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f-") + secrets.token_hex(2)
         try:
             self._write(run_id, packed)
         except OSError as error:
@@ -110,7 +111,7 @@ class RunStore:
                 found[path.stem] = self.summary(path.stem)
             except UserError as error:
                 faults[path.stem] = str(error)
-        return dict(sorted(found.items(), key=lambda item: item[1].created, reverse=True)), faults
+        return dict(sorted(found.items(), reverse=True)), faults
 
     def summary(self, run_id: str) -> Summary:
         """One run's summary."""

@@ -68,7 +68,6 @@ def show(key: str, *rows: Row) -> None:
     _mount(key, Board(rows), lambda: None)
 
 
-@st.fragment
 def live(
     key: str,
     sliders: Callable[[], list[Slider]],
@@ -81,8 +80,19 @@ def live(
     `draw(values, settled)` makes the board; what is slow can wait until `settled`. The browser
     sends again only once it has the answer, so a drag builds no backlog and the last value wins.
     """
-    memory = st.session_state.setdefault(f"memory-{key}", {"values": {}, "settled": True})
+    memory = st.session_state.setdefault(f"memory-{key}", {"values": {}})
+    memory["settled"] = True  # even if the page was left in the middle of a drag
+    _fragment(key, sliders, draw, memory, {"beside": beside, "playable": playable})
 
+
+@st.fragment
+def _fragment(
+    key: str,
+    sliders: Callable[[], list[Slider]],
+    draw: Callable[[dict[str, Any], bool], Board],
+    memory: dict[str, Any],
+    layout: dict[str, bool],
+) -> None:
     def receive() -> None:
         event = st.session_state[key].get("input") or {}
         memory.update(answers=event.get("id"), settled=event.get("settled", True))
@@ -109,4 +119,4 @@ def live(
             "sliders": [asdict(slider) for slider in current],
             "answers": memory.get("answers"),
         }
-        _mount(key, board, action(receive), beside=beside, playable=playable, **extra)
+        _mount(key, board, action(receive), **layout, **extra)

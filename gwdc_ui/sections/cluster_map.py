@@ -124,13 +124,10 @@ def _points(result: Result) -> tuple[np.ndarray, str]:
     return result.pca, "PCA"
 
 
-def _take_selection(result: Result, key: str) -> None:
+def _take_selection(result: Result, parts: list[groups.Group], key: str) -> None:
     # Plotly forgets its selection whenever the figure changes, so it is copied at once.
-    rows = [
-        np.ravel(p["customdata"])[0]
-        for p in st.session_state[key].selection.points
-        if "customdata" in p
-    ]
+    traces, points = figures.traces_of(result, parts), st.session_state[key].selection.points
+    rows = [traces[point["curve_number"]][2][point["point_index"]] for point in points]
     selection.select(result, np.array(rows, int))
 
 
@@ -145,14 +142,14 @@ def maps(result: Result) -> tuple[np.ndarray, str]:
     lasso, selected = st.session_state["tool"] == "Lasso", selection.selected(result)
     wrong = int(result.mismatched.sum())
     for column, (side, parts) in zip(columns, sides.items(), strict=True):
-        key = f"map-{side.replace(' ', '-')}"
+        key = f"map-{result.key}-{side.replace(' ', '-')}"
         note = f" :gray[· ✕ marks the {wrong:,} mismatched]" if wrong and side == "cluster" else ""
         column.markdown(f"**{projection} by {side}**{note}")
         column.plotly_chart(
             figures.scatter(result, points, parts, selected, lasso),
             height=330,
             key=key,
-            on_select=partial(_take_selection, result, key),
+            on_select=partial(_take_selection, result, parts, key),
             config=_CONFIG,
         )
     return points, projection

@@ -133,7 +133,11 @@ def reading_options() -> None:
     data, source = state.data(), state.source()
     if source is None:
         return
-    with st.expander("How it was read", expanded=data.reading is not None):
+    own_table = data.reading is not None and not source.name
+    key = f"reading-{st.session_state.get('attempt')}"
+    with st.expander("How it was read", own_table, key=key, on_change="rerun") as part:
+        if not part.open:
+            return
         if reading := data.reading:
             roles = {reading.label_column: "label", reading.id_column: "id"}
             roles |= {reading.time_column: "time"} | dict.fromkeys(
@@ -149,4 +153,5 @@ def reading_options() -> None:
             preview.columns = [str(position) for position in preview.columns]
             config = dict(zip(preview.columns, titles, strict=False))
             st.dataframe(preview.head(4), hide_index=True, column_config=config)
-        _options_form(source, data.options, "reread")
+        with st.popover("Change how it is read"), st.container(width=700):
+            _options_form(source, data.options, "reread")

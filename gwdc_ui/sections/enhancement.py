@@ -95,11 +95,7 @@ def _shown() -> tuple[np.ndarray, list[str], list[str]]:
     """The original images on show, with their kinds and titles."""
     mode, kind, values = state.get("enhancing"), state.get("image"), state.values()
     if mode == "one per class":
-        classes = groups.classes_of(state.data(), MOST_CLASSES)
-        if len(classes) == 1:
-            classes = [
-                groups.Group(str(state.data().ids[r]), 0, r[None]) for r in classes[0].sample(4)
-            ]
+        classes = groups.examples_of(state.data(), MOST_CLASSES)
         series = pictures.current_series(group.rows[0] for group in classes)
         return pictures.images(series, values), [kind] * len(classes), [g.name for g in classes]
     kinds = list(KINDS) if mode == "all four kinds" else [kind]

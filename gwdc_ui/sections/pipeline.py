@@ -10,9 +10,7 @@ _MOST_CLASSES = 4
 def pipeline() -> None:
     """Series, image and enhanced image, one row each."""
     data, kind = state.data(), state.get("image")
-    classes = groups.classes_of(data, _MOST_CLASSES)
-    if len(classes) == 1:
-        classes = [groups.Group(str(data.ids[row]), 0, row[None]) for row in classes[0].sample(4)]
+    classes = groups.examples_of(data, _MOST_CLASSES)
     series = pictures.current_series(group.rows[0] for group in classes)
     originals = pictures.images(series, state.values())
     sharper = pictures.enhanced(originals, state.values())
