@@ -38,6 +38,7 @@ class Visitor:
         self.socket, self.number, self.rng = socket, number, random.Random(number)
         self.data, self.runs = SETS[number % len(SETS)], 0
         self.page, self.elements = "", list[tuple[Any, str]]()
+        self.hashes: dict[str, str] = {}
 
     async def ask(
         self, action: str, page: str = "", query: str = "", fragment: str = "", **widget: Any
@@ -46,6 +47,7 @@ class Visitor:
         self.page, message = page or self.page, BackMsg()
         state = message.rerun_script
         state.page_name, state.query_string, state.fragment_id = self.page, query, fragment
+        state.page_script_hash = self.hashes.get(self.page, "")
         if widget:
             state.widget_states.widgets.add(**widget)
         start, self.elements = time.perf_counter(), []
@@ -54,6 +56,9 @@ class Visitor:
             answer = ForwardMsg.FromString(await self.socket.recv(decode=False))
             if answer.HasField("new_session"):
                 self.elements = []
+            elif answer.HasField("navigation"):
+                pages = answer.navigation.app_pages
+                self.hashes = {one.url_pathname: one.page_script_hash for one in pages}
             elif answer.delta.HasField("new_element"):
                 self.elements.append((answer.delta.new_element, answer.delta.fragment_id))
             elif (
