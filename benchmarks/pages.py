@@ -60,19 +60,19 @@ def _until(page: Page, act: Callable[[], None], condition: str) -> float:
     if milliseconds > 20_000:
         raise TimeoutError(condition)
     settle(page)
-    page.wait_for_timeout(400)
+    page.wait_for_timeout(250)
     return float(milliseconds)
 
 
 def _interactions(page: Page) -> dict[str, int]:
     """Medians, once each page has been seen."""
     times: dict[str, list[float]] = {}
-    for _ in range(4):
+    for _ in range(3):
         for name, painted in _PAINTED.items():
             link = page.get_by_test_id("stSidebar").get_by_role("link", name=name)
             times.setdefault(f"To {name}", []).append(_until(page, link.click, painted))
     visit(page, "Images")
-    for _ in range(6):
+    for _ in range(4):
         before = page.locator(".title").first.inner_text().split(",")[0] + ","
         step = page.get_by_test_id("stNumberInputStepUp").first.click
         times.setdefault("Next series", []).append(_until(page, step, f"!drawn({before!r})"))
@@ -80,7 +80,7 @@ def _interactions(page: Page) -> dict[str, int]:
     times["Drag"] = page.get_by_role("slider", name="Low-frequency threshold").evaluate(_DRAG)
     page.wait_for_timeout(1500)
     visit(page, "Embedding")
-    for _ in range(4):
+    for _ in range(3):
         page.wait_for_timeout(1000)
         shown = "document.body.textContent.includes('series selected') && boards().length == 2"
         times.setdefault("Lasso", []).append(

@@ -25,7 +25,7 @@ from gwdc_core.benchmark.suites import expand
 from gwdc_core.metrics import score
 from gwdc_core.series import scale
 
-LIMIT = 10.0
+LIMIT = 6.0
 """A peer is stopped after this many seconds and counted at that, which favours it."""
 Method = Callable[[np.ndarray, int], np.ndarray]
 
