@@ -9,7 +9,7 @@ run: .venv/installed
 test: .venv/installed-dev
 	@$(BIN)/python -m benchmarks.driver || $(BIN)/playwright install chromium \
 		|| echo "No Chromium, and Playwright's could not be installed: the browser tests are skipped."
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 Needs CBF and Crop, from GWDC_DATA or a download.
 """
 
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +19,7 @@ from benchmarks.timing import header, row, timed
 _WATCH = """condition => {
   const holds = new Function(`return ${condition}`);
   window.answer = new Promise(resolve => addEventListener("mouseup", ({ timeStamp }) => {
-    const look = () => holds() || performance.now() - timeStamp > 20000
+    const look = () => holds() || performance.now() - timeStamp > 8000
       ? setTimeout(() => resolve(performance.now() - timeStamp))
       : requestAnimationFrame(look);
     requestAnimationFrame(look);
@@ -57,7 +58,7 @@ def _until(page: Page, act: Callable[[], None], condition: str) -> float:
     page.evaluate(_WATCH, condition)
     act()
     milliseconds = page.evaluate("window.answer")
-    if milliseconds > 20_000:
+    if milliseconds > 8000:
         raise TimeoutError(condition)
     settle(page)
     page.wait_for_timeout(250)
@@ -81,14 +82,17 @@ def _interactions(page: Page) -> dict[str, int]:
     page.wait_for_timeout(1500)
     visit(page, "Embedding")
     for _ in range(3):
-        page.wait_for_timeout(1000)
+        page.wait_for_timeout(2000)  # a map that redraws in the middle of a lasso drops it
         shown = "document.body.textContent.includes('series selected') && boards().length == 2"
-        times.setdefault("Lasso", []).append(
-            _until(page, partial(lasso, page, 0, 0.01, 0.6), shown)
-        )
+        try:
+            milliseconds = _until(page, partial(lasso, page, 0, 0.01, 0.6), shown)
+        except TimeoutError:
+            print("A lasso was lost.")
+            continue
+        times.setdefault("Lasso", []).append(milliseconds)
         page.get_by_role("button", name="Clear").click()
         page.get_by_text("Nothing selected").wait_for()
-    return {name: round(median(values[1:])) for name, values in times.items()}
+    return {name: round(median(values[1:] or values)) for name, values in times.items()}
 
 
 def _new_page(browser: Browser) -> Page:
@@ -114,11 +118,11 @@ def _first_minutes(browser: Browser, url: str, title: str) -> None:
 
 
 def main() -> None:
-    """Print the tables."""
+    """Print the tables. The argument "warm" leaves out the starts."""
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         home = Path(folder)
         header("Opened as the server starts", "First page, s", "Then a map, s", "Then UMAP, s")
-        for title in ("Nothing compiled yet", "Later starts"):
+        for title in () if "warm" in sys.argv else ("Nothing compiled yet", "Later starts"):
             (home / title).mkdir()
             with serve(home / title, NUMBA_CACHE_DIR=str(home / "compiled")) as server:
                 _first_minutes(browser, server.url, title)
@@ -148,7 +152,7 @@ def main() -> None:
             print(f"From Stop to a saved run: {stopped / 1000:.1f} s.")
         header("Milliseconds", *columns)
         for action in columns["CBF"]:
-            row(action, *(column[action] for column in columns.values()))
+            row(action, *(column.get(action, "lost") for column in columns.values()))
 
 
 if __name__ == "__main__":

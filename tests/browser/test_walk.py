@@ -22,7 +22,7 @@ def downloaded(page, label):
     return download.value.path()
 
 
-@pytest.mark.parametrize("name", reversed(PAGES))
+@pytest.mark.parametrize("name", list(reversed(PAGES)))
 def test_each_page_works_as_a_deep_link(server, new_page, name):
     page = new_page(f"{server.url}/{'' if name == 'Home' else name}")
     settle(page)
