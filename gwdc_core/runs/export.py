@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+import gwdc_core
 from gwdc_core.data.dataset import Dataset
 from gwdc_core.methods.options import METHODS
 from gwdc_core.runs.run import Run
@@ -63,8 +64,8 @@ def python_snippet(run: Run, k: int) -> str:
     options = [f"{key}={value!r}" for key, value in run.data.options.items()]
     settings = "".join(f"    {key}={value!r},\n" for key, value in changed_settings(run).items())
     imports = f"from gwdc_core import {name}, load"
-    if module == "baselines":
-        imports = f"from gwdc_core import load\nfrom gwdc_core.methods.baselines import {name}"
+    if name not in gwdc_core.__all__:
+        imports = f"from gwdc_core import load\nfrom gwdc_core.methods.{module} import {name}"
     clusters = "labels_" if k == run.summary.n_clusters else f"recluster({k})"
     return (
         f"{imports}\n\ndata = load({', '.join(source + options)})\n"
