@@ -1,6 +1,7 @@
 """GW-Fusion beside other libraries' methods: all warm, on the same series, in one run.
 
 Needs the development sets, from GWDC_DATA or a download, and a system that can fork.
+The argument "cbf" times `balanced` beside CLUES-WEASEL instead.
 """
 
 import multiprocessing
@@ -9,7 +10,8 @@ import sys
 import warnings
 from collections.abc import Callable
 
-os.environ["NUMBA_THREADING_LAYER"] = "workqueue"  # the one that survives a fork
+if "cbf" not in sys.argv:  # this layer survives a fork, but not the threads of aeon's WEASEL
+    os.environ["NUMBA_THREADING_LAYER"] = "workqueue"
 
 import numba
 import numpy as np
@@ -116,5 +118,4 @@ def cbf() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for part in sys.argv[1:] or ("development", "cbf"):
-        {"development": development_sets, "cbf": cbf}[part]()
+    (cbf if "cbf" in sys.argv else development_sets)()

@@ -61,7 +61,7 @@ def main() -> None:
             )
             return str(path)
 
-        usual = [(name, source) for source in ("Coffee", "CBF") for name in OURS]
+        usual = [(name, "Coffee") for name in OURS[:2]] + [(name, "CBF") for name in OURS]
         usual += [("DeTSEC", "JapaneseVowels"), ("DeTSEC", generated(1000, 500))]
         large = [(name, "Crop") for name in METHODS]
         large += [("fast", generated(n, 128)) for n in (10_000, 100_000)]

@@ -1,6 +1,7 @@
 """From neighbours to clusters: a spectral read-out of the graph."""
 
 import warnings
+from contextlib import AbstractContextManager
 from functools import cache
 
 import numpy as np
@@ -23,9 +24,14 @@ _TRIFLE = 0.02  # a share of links, or of series, too small to count
 _threads = cache(ThreadpoolController)
 
 
+def one_thread() -> AbstractContextManager[object]:
+    """Keep the numerical libraries to one thread, for work too small to share."""
+    return _threads().limit(limits=1)
+
+
 def k_means(points: np.ndarray, k: int, seed: int, starts: int = 10) -> np.ndarray:
     """scikit-learn's k-means on one thread, which is quicker at these sizes and repeatable."""
-    with _threads().limit(limits=1), warnings.catch_warnings():
+    with one_thread(), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct points than k
         return KMeans(k, n_init=starts, random_state=seed).fit_predict(points)
 
@@ -50,7 +56,7 @@ def spectrum(graph: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarra
     count, degree = min(count, n), graph.sum(1)
     uniform = _UNIFORM_LINK * degree.mean() / n
     s = 1 / np.sqrt(degree + uniform * n)
-    with _threads().limit(limits=1):
+    with one_thread():
         if n <= max(200, 5 * count):
             dense = s[:, None] * (graph.toarray() + uniform) * s
             values, vectors = linalg.eigh(dense, subset_by_index=(n - count, n - 1))

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import linalg
 
+from gwdc_core.methods.readout import one_thread
+
 COMPONENTS = 64
 _SPARE = 32
 _PASSES = 3
@@ -24,7 +26,9 @@ def _leading_axes(matrix: np.ndarray, rng: np.random.Generator) -> tuple[np.ndar
 def _orthogonal(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """An orthonormal basis of the columns, with their right singular vectors and values."""
     wide = columns.astype(np.float64)
-    squares, rotation = linalg.eigh(wide.T @ wide, driver="evd")
+    gram = wide.T @ wide
+    with one_thread():  # SciPy's threads would spin against NumPy's, which has its own BLAS
+        squares, rotation = linalg.eigh(gram, driver="evd")
     kept = np.flatnonzero(squares >= 1e-9 * squares[-1])[::-1]
     values = np.sqrt(squares[kept].clip(1e-30)).astype(np.float32)
     rotation = rotation[:, kept].astype(np.float32)
