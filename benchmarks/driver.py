@@ -89,7 +89,7 @@ def visit(page: Page, name: str) -> None:
 
 def lasso(page: Page, chart: int, left: float, right: float) -> None:
     """Draw a lasso round an upright strip of a map, given as shares of its width."""
-    area = page.locator(".js-plotly-plot .nsewdrag").nth(chart)
+    area = page.locator(".map canvas").nth(chart)
     area.scroll_into_view_if_needed()
     box = area.bounding_box()
     assert box

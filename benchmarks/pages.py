@@ -47,7 +47,7 @@ _PAINTED = {
     "Images": "drawn('Point at a pixel')",
     "Wavelet": "drawn('Difference')",
     "Train": "document.querySelector('[aria-label=Method]')",
-    "Embedding": "document.querySelectorAll('.js-plotly-plot .nsewdrag').length == 2",
+    "Embedding": "drawn('by true class')",
     "Compare": "document.querySelector('h1')?.textContent == 'Compare' && !document.querySelector("
     "'[data-stale=true]') && document.querySelector('[data-testid=stDataFrame] canvas')",
     "Learn": "drawn('values become')",
@@ -82,13 +82,8 @@ def _interactions(page: Page) -> dict[str, int]:
     page.wait_for_timeout(1500)
     visit(page, "Embedding")
     for _ in range(3):
-        page.wait_for_timeout(2000)  # a map that redraws in the middle of a lasso drops it
-        shown = "document.body.textContent.includes('series selected') && boards().length == 2"
-        try:
-            milliseconds = _until(page, partial(lasso, page, 0, 0.01, 0.6), shown)
-        except TimeoutError:
-            print("A lasso was lost.")
-            continue
+        shown = "document.body.textContent.includes('series selected') && boards().length == 3"
+        milliseconds = _until(page, partial(lasso, page, 0, 0.01, 0.6), shown)
         times.setdefault("Lasso", []).append(milliseconds)
         page.get_by_role("button", name="Clear").click()
         page.get_by_text("Nothing selected").wait_for()
@@ -110,7 +105,7 @@ def _first_minutes(browser: Browser, url: str, title: str) -> None:
 
     def cluster() -> None:
         page.get_by_role("button", name="Cluster this data now").click()
-        page.locator(".scatterlayer .point").first.wait_for()
+        page.locator(".map canvas").first.wait_for()
 
     opening, clustering = timed(open_home)[0], timed(cluster)[0]
     row(title, opening, clustering, timed(page.get_by_text("UMAP by cluster").wait_for)[0])
@@ -152,7 +147,7 @@ def main() -> None:
             print(f"From Stop to a saved run: {stopped / 1000:.1f} s.")
         header("Milliseconds", *columns)
         for action in columns["CBF"]:
-            row(action, *(column.get(action, "lost") for column in columns.values()))
+            row(action, *(column[action] for column in columns.values()))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from gwdc_core.data import Dataset
 from gwdc_core.series import Series, fit_scaling, scale, take
 from gwdc_ui.colours import colour
 
+_MOST_COLOURED = 100
+
 by_digest: dict[Any, Any] = {Dataset: lambda data: data.digest}
 """For Streamlit's caches, which would otherwise hash only a sample of a large array."""
 
@@ -55,6 +57,14 @@ class Group:
     def sample(self, most: int) -> np.ndarray:
         """Up to `most` of its series, spread evenly through the data."""
         return self.rows[np.linspace(0, len(self.rows) - 1, min(most, len(self.rows))).astype(int)]
+
+
+def with_others(parts: list[Group]) -> list[Group]:
+    """The groups of a map. Past a hundred, the rest become one."""
+    if len(parts) <= _MOST_COLOURED:
+        return parts
+    rest = np.concatenate([group.rows for group in parts[_MOST_COLOURED:]])
+    return [*parts[:_MOST_COLOURED], Group("Others", 9, rest)]
 
 
 def classes_of(data: Dataset, most: int | None = None) -> list[Group]:

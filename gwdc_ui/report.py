@@ -7,15 +7,45 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from gwdc_core.runs.export import command_line, python_snippet
-from gwdc_ui import figures, groups
+from gwdc_ui import groups
+from gwdc_ui.colours import symbol
 from gwdc_ui.result import Result
+from gwdc_ui.text import in_figure, short
 
+_WEBGL_FROM = 1500
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b2733; max-width: 70rem; margin: 2rem auto; }
 section { display: grid; grid-template-columns: repeat(auto-fit, minmax(22rem, 1fr)); gap: 1rem; }
 table { border-collapse: collapse; } th, td { padding: .2rem .8rem; border: 1px solid #d9e0e7; }
 pre { background: #f3f6f9; padding: 1rem; white-space: pre-wrap; }
 """
+
+
+def _map(result: Result, points: np.ndarray, parts: list[groups.Group]) -> go.Figure:
+    """Every series as a point, coloured by group. Mismatched ones are crosses."""
+    n = len(points)
+    traces = [
+        (go.Scattergl if n >= _WEBGL_FROM else go.Scatter)(
+            x=points[rows, 0],
+            y=points[rows, 1],
+            mode="markers",
+            text=[in_figure(groups.describe(result.data, row)) for row in rows],
+            hoverinfo="text",
+            name=in_figure(short(group.name, 16)),
+            legendgroup=str(group.code),
+            legendrank=group.code,
+            showlegend=not wrong or len(rows) == len(group.rows),
+            marker_color=group.colour,
+            marker_size=9 if n < 300 else 6.5 if n < 3000 else 3.5,
+            marker_symbol="x" if wrong else symbol(group.code),
+        )
+        for wrong in (False, True)
+        for group in groups.with_others(parts)
+        if len(rows := group.rows[result.mismatched[group.rows] == wrong])
+    ]
+    hidden = {"visible": False}
+    layout = {"xaxis": hidden, "yaxis": hidden, "margin": dict.fromkeys("lrtb", 0)}
+    return go.Figure(traces, layout | {"template": "simple_white"})
 
 
 def _medoids(result: Result) -> go.Figure:
@@ -31,9 +61,9 @@ def _medoids(result: Result) -> go.Figure:
 def html_report(result: Result, points: np.ndarray, projection: str) -> str:
     """Scores, maps, medoids, the contingency table, the settings, and code to repeat the run."""
     data, summary = result.data, result.run.summary
-    drawn = {f"{projection} by cluster": figures.scatter(result, points, result.groups)}
+    drawn = {f"{projection} by cluster": _map(result, points, result.groups)}
     if data.labels is not None:
-        by_class = figures.scatter(result, points, groups.classes_of(data))
+        by_class = _map(result, points, groups.classes_of(data))
         drawn[f"{projection} by true class (✕ is mismatched)"] = by_class
     drawn["Medoids, first channel"] = _medoids(result)
     plots = "".join(
@@ -42,7 +72,6 @@ def html_report(result: Result, points: np.ndarray, projection: str) -> str:
             full_html=False,
             include_plotlyjs=not i,
             default_height="380px",
-            validate=False,
             config={"displaylogo": False},
         )
         + "</div>"
@@ -61,7 +90,7 @@ def html_report(result: Result, points: np.ndarray, projection: str) -> str:
 <p>{escape(data.summary())}. {result.k} clusters, in {summary.seconds:.1f} s.{remarks}</p>
 {pd.DataFrame([scores]).to_html(index=False, float_format="{:.3f}".format, border=0)}
 <section>{plots}</section>
-<h2>Series per cluster</h2>{figures.contingency_table(result).to_html(border=0)}
+<h2>Series per cluster</h2>{result.contingency.to_html(border=0)}
 <h2>Repeat this run</h2><pre>{escape(python_snippet(result.run, result.k))}</pre>
 <pre>{escape(command_line(result.run, result.k))}</pre>
 <details><summary>All settings</summary>{settings.to_html(border=0)}</details></html>"""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from gwdc_core import metrics
@@ -47,6 +48,15 @@ class Result:
         if self.data.labels is None:
             return np.zeros(len(self.clusters), bool)
         return colour_codes(self.data, self.clusters)[self.clusters] != groups.codes_of(self.data)
+
+    @cached_property
+    def contingency(self) -> pd.DataFrame:
+        """Classes down and clusters across, ordered so that the pairs lie on the diagonal."""
+        counts = metrics.contingency(groups.codes_of(self.data), self.clusters)
+        classes = self.data.classes
+        table = pd.DataFrame(counts, list(classes or ["Series"]), map(str, range(self.k)))
+        order = np.argsort([group.code for group in self.groups])
+        return table.iloc[:, order].rename_axis("Class" if classes else None)
 
     @cached_property
     def confidence(self) -> np.ndarray:

@@ -53,10 +53,11 @@ def _files() -> dict[str, Any]:
     def read(*names: str) -> str:
         return "\n".join(Path(__file__).with_name(n).read_text(encoding="utf-8") for n in names)
 
-    return {"js": read("draw.js", "board.js"), "css": read("board.css")}
+    return {"js": read("draw.js", "maps.js", "board.js"), "css": read("board.css")}
 
 
-def _mount(key: str, board: Board, on_input: Callable[[], None], **extra: Any) -> None:
+def mount(key: str, board: Board, on_input: Callable[[], None], **extra: Any) -> None:
+    """Put a board on the page. What the browser sends is `st.session_state[key]["input"]`."""
     # Registering again is harmless, and keeps the component known to each new runtime.
     component = st.components.v2.component("gwdc_live", **_files())
     content = {"rows": board.rows, "figures": board.figures, "sliders": []} | extra
@@ -65,7 +66,7 @@ def _mount(key: str, board: Board, on_input: Callable[[], None], **extra: Any) -
 
 def show(key: str, *rows: Row) -> None:
     """Panels without sliders."""
-    _mount(key, Board(rows), lambda: None)
+    mount(key, Board(rows), lambda: None)
 
 
 def live(
@@ -119,4 +120,4 @@ def _fragment(
             "sliders": [asdict(slider) for slider in current],
             "answers": memory.get("answers"),
         }
-        _mount(key, board, action(receive), **layout, **extra)
+        mount(key, board, action(receive), **layout, **extra)

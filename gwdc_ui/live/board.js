@@ -16,9 +16,8 @@ class Board {
     this.root = add(parent, "div", "board");
     this.unsent = {};
     this.settled = true;
-    this.resizing = new ResizeObserver(() => {
-      if (this.root.clientWidth !== this.width) requestAnimationFrame(() => this.paint());
-    });
+    this.maps = new Maps(this);
+    this.resizing = new ResizeObserver(() => this.root.clientWidth !== this.width && this.paintSoon());
     this.resizing.observe(this.root);
   }
 
@@ -101,7 +100,8 @@ class Board {
     const box = add(grid, "figure"), head = add(box, "div", "title");
     const view = { box, swatch: add(head, "i"), title: add(head, "span"), canvas: add(box, "canvas") };
     view.canvas.setAttribute("role", "img");
-    const save = add(box, "button", "save", "Save PNG");
+    view.tools = add(box, "div", "tools");
+    const save = add(view.tools, "button", "", "Save PNG");
     save.tabIndex = -1;
     save.onclick = () => this.save(view);
     if (panel.bar) {
@@ -112,6 +112,7 @@ class Board {
     view.caption = add(box, "figcaption", panel.hover ? "formula" : "");
     view.canvas.onpointermove = (event) => view.panel.hover && this.point(view, event);
     view.canvas.onpointerleave = () => this.hover && ((this.hover = null), this.paint());
+    if (panel.codes) this.maps.attach(view);
     return view;
   }
 
@@ -137,15 +138,21 @@ class Board {
     Object.assign(document.createElement("a"), { href: g.canvas.toDataURL(), download }).click();
   }
 
+  paintSoon() {
+    cancelAnimationFrame(this.frame);
+    this.frame = requestAnimationFrame(() => this.paint());
+  }
+
   paint() {
     const style = getComputedStyle(this.root), token = (name) => style.getPropertyValue(`--st-${name}`);
     this.theme = { text: token("text-color"), border: token("border-color"), background: token("background-color"), font: token("font") };
     this.width = this.root.clientWidth;
     this.theme.zoom = Math.min(Math.max(window.innerHeight / 720, 1), 1.5); // taller plots on a projector
-    const widths = this.views.map(({ box }) => box.clientWidth); // read all, then write all
+    const widths = this.views.map(({ canvas }) => canvas.clientWidth); // read all, then write all
     if (this.views.some(({ panel }) => panel.hover && panel.shape[0] !== this.size)) this.hover = null;
-    this.views.forEach(({ canvas, caption, panel }, i) => {
-      if (widths[i]) draw(canvas, panel, widths[i], this.theme, this.hover, this.size);
+    this.views.forEach((view, i) => {
+      const { caption, panel } = view;
+      if (widths[i]) draw(view, widths[i], this);
       setText(caption, this.hover && panel.hover ? this.formula(panel.hover) : panel.caption);
     });
   }
@@ -173,6 +180,7 @@ class Board {
       Object.assign(input, { min: low, max: high, step, value });
       output.textContent = +value.toFixed(4);
     });
+    if (board.cloud) this.maps.update(board.cloud);
     board.figures.forEach((texts, i) => texts.forEach((text, part) => setText(this.figures[i][part], text)));
     board.rows.flatMap((row) => row.panels).forEach((panel, i) => this.label(this.views[i], panel));
     this.paint();
@@ -191,15 +199,17 @@ class Board {
       view.bar[1].style.background = `linear-gradient(to right, ${panel.stops.join()})`;
     }
     view.legend.replaceChildren();
-    for (const { name, colour } of (panel.layers ?? []).filter((layer) => layer.name)) {
-      const entry = add(view.legend, "span");
+    panel.legend?.forEach(({ name, colour }, position) => {
+      const entry = add(view.legend, panel.codes ? "button" : "span");
       add(entry, "i").style.background = colour;
       entry.append(name);
-    }
+      if (panel.codes) entry.onclick = () => this.maps.select((row) => view.codes[row] === position);
+    });
   }
 
   close() {
     this.resizing.disconnect();
+    cancelAnimationFrame(this.frame);
     [this.resend, this.settling, this.playing].forEach(clearTimeout);
     this.root.remove();
   }

@@ -9,18 +9,19 @@ function bytes(base64) {
   return result;
 }
 const floats = (base64) => new Float32Array(bytes(base64).buffer);
+const rgb = (colour) => [1, 3, 5].map((i) => parseInt(colour.slice(i, i + 2), 16));
 
 const palettes = new Map();
 function palette(stops) {
   const key = stops.join();
   if (!palettes.has(key)) {
-    const rgb = stops.map((c) => [1, 3, 5].map((i) => parseInt(c.slice(i, i + 2), 16)));
+    const ends = stops.map(rgb);
     const table = new Uint8ClampedArray(1024).fill(255);
     for (let level = 0; level < 256; level++) {
       const place = (level / 255) * (stops.length - 1);
       const a = Math.min(Math.floor(place), stops.length - 2);
       for (let c = 0; c < 3; c++)
-        table[4 * level + c] = rgb[a][c] + (place - a) * (rgb[a + 1][c] - rgb[a][c]);
+        table[4 * level + c] = ends[a][c] + (place - a) * (ends[a + 1][c] - ends[a][c]);
     }
     palettes.set(key, new Uint32Array(table.buffer));
   }
@@ -118,6 +119,8 @@ function drawPlot(g, panel, width, height, theme, hover, size) {
   g.clip();
   for (const layer of panel.layers) drawLayer(g, layer, X, Y);
   g.restore();
+  g.globalAlpha = 1;
+  for (const [text, x, y, textAlign] of panel.labels ?? []) Object.assign(g, { textAlign }).fillText(text, X(x), Y(y));
   if (!hover || !panel.linked) return;
   hover.forEach((point, which) => {
     Object.assign(g, { fillStyle: MARKS[which], globalAlpha: 0.55 });
@@ -127,13 +130,15 @@ function drawPlot(g, panel, width, height, theme, hover, size) {
   });
 }
 
-function draw(canvas, panel, width, theme, hover, size) {
+function draw(view, width, { theme, hover, size, maps }) {
+  const { canvas, panel } = view;
   const height = panel.pixels ? (width * panel.shape[0]) / panel.shape[1] : panel.height * theme.zoom;
   const ratio = window.devicePixelRatio || 1;
   canvas.width = Math.round(width * ratio);
   canvas.height = Math.round(height * ratio);
   // A canvas in main memory is the quicker kind for small pictures that change all the time.
   const g = canvas.getContext("2d", { willReadFrequently: true });
+  if (panel.codes) return maps.paint(view, g, theme);
   g.scale(ratio, ratio);
   (panel.pixels ? drawImage : drawPlot)(g, panel, width, height, theme, hover, size);
 }

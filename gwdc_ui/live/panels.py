@@ -33,11 +33,13 @@ def row(
     return {"title": title, "panels": panels, "grid": " ".join(f"minmax(0, {w})" for w in widths)}
 
 
-def _shares(values: ArrayLike, low: float, high: float) -> np.ndarray:
+def shares(values: ArrayLike, low: float, high: float) -> np.ndarray:
+    """Where the values lie, from 0 at `low` to 1 at `high`."""
     return (np.asarray(values, float) / 2 - low / 2) / (high / 2 - low / 2)
 
 
-def _span(values: np.ndarray, margin: float = 0.0) -> tuple[float, float]:
+def extent(values: np.ndarray, margin: float = 0.0) -> tuple[float, float]:
+    """A range that holds the finite values, with a share of it to spare at each end."""
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
     if high / 2 - low / 2 <= max(1e-12 * abs(high), 1e-305):
@@ -73,7 +75,7 @@ def image(
         "pixels": encoded(levels, "u1"),
         "stops": stops(scale),
         "bar": bar,
-        "edge": None if edge is None else encoded(_shares(edge, *_span(edge))),
+        "edge": None if edge is None else encoded(shares(edge, *extent(edge))),
         "hover": hover,
     }
 
@@ -127,7 +129,7 @@ def _ticks(low: float, high: float, count: int, unit: str) -> list[tuple[float, 
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999)
     places = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
-    return [(float(_shares(p, low, high)), f"{p + 0.0:.6g}{unit}") for p in places]
+    return [(float(shares(p, low, high)), f"{p + 0.0:.6g}{unit}") for p in places]
 
 
 def plot(
@@ -145,8 +147,8 @@ def plot(
 ) -> Panel:
     """Layers on shared axes. A `linked` plot marks the time points of a hovered pixel."""
     margin = 0.05 * any(layer.kind in ("points", "bars") for layer in layers)
-    x = x or _span(np.concatenate([[np.nan], *(np.ravel(one.x) for one in layers)]), margin)
-    y = y or _span(np.concatenate([[np.nan], *(np.ravel(one.y) for one in layers)]), 0.06)
+    x = x or extent(np.concatenate([[np.nan], *(np.ravel(one.x) for one in layers)]), margin)
+    y = y or extent(np.concatenate([[np.nan], *(np.ravel(one.y) for one in layers)]), 0.06)
     return {
         "title": title,
         "caption": caption,
@@ -154,10 +156,11 @@ def plot(
         "height": height,
         "square": square,
         "linked": linked,
+        "legend": [{"name": one.name, "colour": one.colour} for one in layers if one.name],
         "xTicks": _ticks(*x, 6, x_unit) if "x" in axes else [],
         "yTicks": _ticks(*y, 3 + height // 120, "") if "y" in axes else [],
         "layers": [
-            vars(layer) | {"x": encoded(_shares(layer.x, *x)), "y": encoded(_shares(layer.y, *y))}
+            vars(layer) | {"x": encoded(shares(layer.x, *x)), "y": encoded(shares(layer.y, *y))}
             for layer in layers
         ],
     }
@@ -165,4 +168,4 @@ def plot(
 
 def value_span(series: Sequence[np.ndarray]) -> tuple[float, float]:
     """A range that holds all of these series, to put several plots on one scale."""
-    return _span(np.concatenate(series), 0.06)
+    return extent(np.concatenate(series), 0.06)

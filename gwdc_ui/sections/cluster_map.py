@@ -10,18 +10,15 @@ from gwdc_core.errors import UserError
 from gwdc_core.projection import FEWEST_FOR_UMAP, ProjectionSettings
 from gwdc_core.runs.run import Summary
 from gwdc_core.settings import declared
-from gwdc_ui import figures, groups, services, state
+from gwdc_ui import groups, services, state
+from gwdc_ui.live.maps import Side, show_maps
 from gwdc_ui.result import Result, result_of
 from gwdc_ui.sections import selection
 from gwdc_ui.sections.run_list import run_label
 from gwdc_ui.widgets import action, control
 
 SCORES = {"nmi": "NMI", "ari": "ARI", "acc": "Accuracy"}
-_CONFIG = {
-    "displaylogo": False,
-    "modeBarButtonsToRemove": ["autoScale2d"],
-    "toImageButtonOptions": {"scale": 3, "filename": "embedding"},
-}
+_HOW = "Click a point, or drag round some. Ctrl and the wheel zoom; Shift and a drag pan."
 
 
 def choose_result(runs: dict[str, Summary]) -> Result:
@@ -50,15 +47,7 @@ def choose_result(runs: dict[str, Summary]) -> Result:
 
 
 def settings() -> None:
-    """The selection tool, and the projection's settings."""
-    st.segmented_control(
-        "Select by",
-        ("Lasso", "Click"),
-        default="Lasso",
-        required=True,
-        key="tool",
-        persist_state="session",
-    )
+    """The projection's settings."""
     with st.popover("Map"):
         for name in declared(ProjectionSettings):
             control(name, buttons=True)
@@ -124,32 +113,16 @@ def _points(result: Result) -> tuple[np.ndarray, str]:
     return result.pca, "PCA"
 
 
-def _take_selection(result: Result, parts: list[groups.Group], key: str) -> None:
-    # Plotly forgets its selection whenever the figure changes, so it is copied at once.
-    traces, points = figures.traces_of(result, parts), st.session_state[key].selection.points
-    rows = [traces[point["curve_number"]][2][point["point_index"]] for point in points]
-    selection.select(result, np.array(rows, int))
-
-
 def maps(result: Result) -> tuple[np.ndarray, str]:
     """The same points by cluster and by class. Returns them, and the projection's name."""
-    sides = {"cluster": result.groups}
-    if result.data.labels is not None:
-        sides["true class"] = groups.classes_of(result.data)
-    columns = st.columns(len(sides), border=True, gap="small")
-    with st.container():
-        points, projection = _points(result)
-    lasso, selected = st.session_state["tool"] == "Lasso", selection.selected(result)
-    wrong = int(result.mismatched.sum())
-    for column, (side, parts) in zip(columns, sides.items(), strict=True):
-        key = f"map-{result.key}-{side.replace(' ', '-')}"
-        note = f" :gray[· ✕ marks the {wrong:,} mismatched]" if wrong and side == "cluster" else ""
-        column.markdown(f"**{projection} by {side}**{note}")
-        column.plotly_chart(
-            figures.scatter(result, points, parts, selected, lasso),
-            height=330,
-            key=key,
-            on_select=partial(_take_selection, result, parts, key),
-            config=_CONFIG,
-        )
+    place = st.container()
+    points, projection = _points(result)
+    data, wrong = result.data, np.flatnonzero(result.mismatched)
+    sides = [Side(f"{projection} by cluster", result.groups)]
+    if data.labels is not None:
+        sides.append(Side(f"{projection} by true class", groups.classes_of(data), "Class "))
+    chosen, choose = selection.selected(result), partial(selection.select, result)
+    with place:
+        show_maps(f"maps-{data.digest}", points, data.ids, sides, wrong, chosen, choose)
+        st.caption(f"✕ marks the {len(wrong):,} mismatched. " * bool(len(wrong)) + _HOW)
     return points, projection

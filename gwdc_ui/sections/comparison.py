@@ -7,6 +7,7 @@ from gwdc_core.runs.run import Summary
 from gwdc_core.series import resolve_scaling
 from gwdc_ui import state
 from gwdc_ui.live import panels, show
+from gwdc_ui.live.flow import flow
 from gwdc_ui.sections.run_list import SCORE_COLUMNS, run_label
 
 _HEIGHT = 300
@@ -17,8 +18,7 @@ def side_by_side(runs: dict[str, Summary]) -> None:
     """Each run's embedding, and between them the flow of series from cluster to cluster."""
     if len(runs) < 2:
         return
-    from gwdc_core.metrics import score  # scikit-learn is slow to import, and not always needed
-    from gwdc_ui import figures
+    from gwdc_core.metrics import contingency, score  # slow to import, and not always needed
     from gwdc_ui.result import result_of
 
     st.subheader("Side by side", anchor=False)
@@ -41,7 +41,9 @@ def side_by_side(runs: dict[str, Summary]) -> None:
     middle.metric(
         "Agreement between them (ARI)", f"{score(first.clusters, second.clusters)['ari']:.3f}"
     )
-    middle.plotly_chart(figures.flow(first, second), height=_HEIGHT, config={"displaylogo": False})
+    counts = contingency(first.clusters, second.clusters)
+    with middle:
+        show("flow", panels.row(flow(counts, first.groups, second.groups, _HEIGHT)))
 
 
 def published() -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from gwdc_ui import figures, groups, state
+from gwdc_ui import groups, state
 from gwdc_ui.colours import BLUE, GREEN, ORANGE, shade
 from gwdc_ui.live import panels, show
 from gwdc_ui.result import Result
@@ -46,7 +46,7 @@ def _colour(result: Result, row: int) -> str:
 
 
 def _table(result: Result) -> None:
-    table = figures.contingency_table(result).head(_MOST_CLASSES)
+    table = result.contingency.head(_MOST_CLASSES)
 
     def choose() -> None:
         for code, cluster in st.session_state["contingency"].selection.cells:

@@ -1,0 +1,187 @@
+// Maps of the same points, which share one zoom and one selection.
+
+const REACH = 12; // pixels within which the pointer finds a point
+const OPACITY = 225; // of 256
+const OUTLINES = {
+  square: "M-.85-.85H.85V.85H-.85Z",
+  diamond: "M0-1.2 1.2 0 0 1.2-1.2 0Z",
+  "triangle-up": "M0-1.15 1.15.9H-1.15Z",
+  "triangle-down": "M0 1.15 1.15-.9H-1.15Z",
+  circle: "M-1 0A1 1 0 0 0 1 0 1 1 0 0 0-1 0",
+  x: "M-1.25-.8-.8-1.25 0-.45.8-1.25 1.25-.8.45 0 1.25.8.8 1.25 0 .45-.8 1.25-1.25.8-.45 0Z",
+};
+
+// The pixels that a shape covers, as alpha values in the RGBA bytes of a picture.
+function coverage(width, height, shape) {
+  Object.assign(scratch.canvas, { width, height });
+  shape(scratch);
+  return scratch.getImageData(0, 0, width, height).data;
+}
+
+// A marker as pairs: a byte offset from its centre in a picture this wide, and a cover of 0..255.
+function stamp(symbol, radius, pad, width) {
+  const side = 2 * pad + 1, pairs = [];
+  const cover = coverage(side, side, (g) => {
+    g.setTransform(radius, 0, 0, radius, side / 2, side / 2);
+    g.fill(new Path2D(OUTLINES[symbol]));
+  });
+  for (let i = 0; i < side * side; i++)
+    if (cover[4 * i + 3]) pairs.push(4 * ((Math.floor(i / side) - pad) * width + (i % side) - pad), cover[4 * i + 3]);
+  return Int32Array.from(pairs);
+}
+
+class Maps {
+  constructor(board) {
+    this.board = board;
+  }
+
+  update(cloud) {
+    if (cloud.xy !== this.cloud?.xy) this.frame = { x: 0.5, y: 0.5, zoom: 1 };
+    this.cloud = cloud;
+    this.xy = new Uint16Array(bytes(cloud.xy).buffer);
+    const flags = (packed) => {
+      const bits = bytes(packed);
+      return new Uint8Array(this.xy.length / 2).map((_, i) => (bits[i >> 3] >> (7 - (i & 7))) & 1);
+    };
+    [this.crossed, this.selected] = [flags(cloud.crossed), flags(cloud.selected)];
+  }
+
+  // Show the selection at once, and tell Python, which draws the series.
+  select(chosen) {
+    this.selected = this.selected.map((_, i) => chosen(i));
+    const bits = new Uint8Array(Math.ceil(this.selected.length / 8));
+    this.selected.forEach((on, i) => (bits[i >> 3] |= on << (7 - (i & 7))));
+    const selected = btoa(Array.from(bits, (byte) => String.fromCharCode(byte)).join(""));
+    this.board.setStateValue("input", { id: Math.random(), selected });
+    this.board.paint();
+  }
+
+  // Canvas calls cost microseconds for each point, so markers are blended straight into the pixels.
+  paint(view, g, theme) {
+    const { width, height } = g.canvas, { x, y, zoom } = this.frame, { xy, selected, crossed } = this;
+    const ratio = window.devicePixelRatio || 1, codes = (view.codes = bytes(view.panel.codes));
+    const radius = ratio * Math.min(this.cloud.radius * theme.zoom ** 0.5 * zoom ** 0.35, 6);
+    const pad = Math.ceil(1.5 * radius), places = (view.places = new Int32Array(xy.length));
+    g.fillStyle = theme.background;
+    g.fillRect(0, 0, width, height);
+    const picture = g.getImageData(0, 0, width, height), pixels = picture.data;
+    for (let i = 0; i < xy.length; i += 2) {
+      places[i] = width / 2 + (xy[i] / 65535 - x) * zoom * (width - 2 * pad - 8);
+      places[i + 1] = height / 2 + (xy[i + 1] / 65535 - y) * zoom * (height - 2 * pad - 8);
+    }
+    const stamps = Object.fromEntries(Object.keys(OUTLINES).map((name) => [name, stamp(name, radius, pad, width)]));
+    const looksAt = (strength) => view.panel.groups.map(({ colour, symbol }) =>
+      [...rgb(colour).map((level, c) => Math.round(pixels[c] + strength * (level - pixels[c]))), stamps[symbol]]);
+    const looks = [looksAt(selected.includes(1) ? 0.2 : 1), looksAt(1)];
+    for (let layer = 0; layer < 4; layer++) // crosses lie above dots, and the selected above the rest
+      for (let i = 0; i < selected.length; i++) {
+        if (2 * selected[i] + crossed[i] !== layer) continue;
+        const px = places[2 * i], py = places[2 * i + 1];
+        if (px < pad || py < pad || px >= width - pad || py >= height - pad) continue;
+        const look = looks[selected[i]][codes[i]], mark = crossed[i] ? stamps.x : look[3], centre = 4 * (py * width + px);
+        const red = look[0], green = look[1], blue = look[2];
+        for (let m = 0; m < mark.length; m += 2) {
+          const at = centre + mark[m], share = mark[m + 1] * OPACITY;
+          pixels[at] += ((red - pixels[at]) * share + 32768) >> 16;
+          pixels[at + 1] += ((green - pixels[at + 1]) * share + 32768) >> 16;
+          pixels[at + 2] += ((blue - pixels[at + 2]) * share + 32768) >> 16;
+        }
+      }
+    Object.assign(view, { picture, radius, only: selected.indexOf(1) });
+    if (view.only !== selected.lastIndexOf(1)) view.only = -1;
+    view.canvas.dataset.selected = selected.reduce((sum, on) => sum + on, 0);
+    this.overlay(view);
+  }
+
+  // What changes with every move of the pointer: rings round points, and the lasso.
+  overlay({ canvas, picture, places, radius, only, path = [] }) {
+    const g = canvas.getContext("2d"), ratio = window.devicePixelRatio || 1;
+    g.resetTransform();
+    g.putImageData(picture, 0, 0);
+    stroke(g, this.board.theme.text, 1.5 * ratio, path);
+    g.fillStyle = "#8882";
+    g.fill();
+    for (const i of [only, this.hovered].filter((row) => row >= 0)) {
+      g.beginPath();
+      g.arc(places[2 * i] + 0.5, places[2 * i + 1] + 0.5, radius + 4 * ratio, 0, 2 * Math.PI);
+      g.stroke();
+    }
+  }
+
+  nearest({ places }, [x, y]) {
+    let best = -1, least = (REACH * (window.devicePixelRatio || 1)) ** 2;
+    for (let i = 0; i < places.length; i += 2) {
+      const distance = (places[i] - x) ** 2 + (places[i + 1] - y) ** 2;
+      if (distance < least) [best, least] = [i / 2, distance];
+    }
+    return best;
+  }
+
+  point(view, row, event) {
+    const { views } = this.board;
+    this.hovered = row;
+    views.forEach((each) => this.overlay(each));
+    view.tip.hidden = row < 0;
+    if (row < 0) return;
+    const groups = views.map(({ panel, codes }) => panel.prefix + panel.groups[codes[row]].name);
+    view.tip.textContent = [this.cloud.names?.[row] ?? `Series ${row + 1}`, ...groups].join("\n");
+    const side = event.offsetX < view.canvas.clientWidth / 2 ? "14px" : "calc(-100% - 14px)";
+    view.tip.style.cssText = `left: ${view.canvas.offsetLeft + event.offsetX}px; top: ${view.canvas.offsetTop + event.offsetY}px; translate: ${side} -50%`;
+  }
+
+  // Zoom about a place, and then shift. Both are shares of the canvas, from its centre.
+  move(factor, about = [0, 0], shift = [0, 0]) {
+    const { x, y, zoom: before } = this.frame, zoom = Math.min(Math.max(before * factor, 1), 200);
+    const moved = (centre, axis) =>
+      Math.min(Math.max(centre + about[axis] / before - (about[axis] + shift[axis]) / zoom, 0.5 / zoom), 1 - 0.5 / zoom);
+    this.frame = { x: moved(x, 0), y: moved(y, 1), zoom };
+    this.board.paintSoon();
+  }
+
+  release(view, path) {
+    const { width, height } = view.canvas, { places } = view, [x, y] = path[0];
+    if (path.every(([px, py]) => Math.hypot(px - x, py - y) < REACH / 2)) {
+      const row = this.nearest(view, path[0]);
+      return this.select((i) => i === row);
+    }
+    const cover = coverage(width, height, (g) => (path.forEach((corner) => g.lineTo(...corner)), g.fill()));
+    this.select((i) => {
+      const px = places[2 * i], py = places[2 * i + 1];
+      return px >= 0 && px < width && cover[4 * (py * width + px) + 3] > 127;
+    });
+  }
+
+  attach(view) {
+    const { canvas, box, tools } = view;
+    const place = ({ offsetX, offsetY }) => [offsetX, offsetY].map((v) => (v * canvas.width) / canvas.clientWidth);
+    const shares = (x, y) => [x / canvas.clientWidth, y / canvas.clientHeight];
+    box.className = "map";
+    view.tip = Object.assign(add(box, "div", "tip"), { hidden: true });
+    for (const [text, title, factor] of [["+", "Zoom in", 2], ["−", "Zoom out", 0.5]])
+      tools.prepend(Object.assign(add(tools, "button", "", text), { title, ariaLabel: title, onclick: () => this.move(factor) }));
+    canvas.onpointerdown = (event) => {
+      if (event.button === 2) return;
+      canvas.setPointerCapture(event.pointerId);
+      if (event.shiftKey || event.button) view.panning = true;
+      else view.path = [place(event)];
+      this.point(view, -1);
+    };
+    canvas.onpointermove = (event) => {
+      if (view.panning) return this.move(1, [0, 0], shares(event.movementX, event.movementY));
+      view.path?.push(place(event));
+      this.point(view, view.path ? -1 : this.nearest(view, place(event)), event);
+    };
+    canvas.onpointerup = canvas.onpointercancel = (event) => {
+      const { path } = view;
+      view.path = view.panning = undefined;
+      if (path && event.type === "pointerup") this.release(view, path);
+    };
+    canvas.onpointerleave = () => this.point(view, -1);
+    canvas.onwheel = (event) => {
+      if (!event.ctrlKey && !event.metaKey) return; // a pinch comes with Ctrl; a bare wheel scrolls the page
+      event.preventDefault();
+      const about = shares(event.offsetX, event.offsetY).map((share) => share - 0.5);
+      this.move(Math.exp(Math.min(Math.max(-event.deltaY / 100, -0.4), 0.4)), about);
+    };
+  }
+}

@@ -1,0 +1,77 @@
+"""Maps of the same points, coloured in several ways, in which series are picked or lassoed."""
+
+import base64
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import streamlit as st
+
+from gwdc_ui.colours import symbol
+from gwdc_ui.groups import Group, with_others
+from gwdc_ui.live import Board, mount, panels
+from gwdc_ui.text import short
+
+_HEIGHT = 320
+_MOST_IN_LEGEND = 10
+_MOST_NAMED = 5000  # above this, ids would be most of what is sent, so positions name the points
+
+
+@dataclass(frozen=True)
+class Side:
+    """One map's title and groups. `prefix` stands before a group's name beside the pointer."""
+
+    title: str
+    groups: list[Group]
+    prefix: str = ""
+
+
+def _panel(side: Side, n: int) -> panels.Panel:
+    groups = with_others(sorted(side.groups, key=lambda group: group.code))
+    codes = np.zeros(n, np.uint8)
+    for position, group in enumerate(groups):
+        codes[group.rows] = position
+    looks = [{"name": short(g.name), "colour": g.colour, "symbol": symbol(g.code)} for g in groups]
+    return {
+        "title": side.title,
+        "caption": "",
+        "height": _HEIGHT,
+        "prefix": side.prefix,
+        "codes": panels.encoded(codes, "u1"),
+        "groups": looks,
+        "legend": looks if len(looks) <= _MOST_IN_LEGEND else [],
+    }
+
+
+def _flags(rows: np.ndarray, n: int) -> str:
+    flags = np.zeros(n, bool)
+    flags[rows] = True
+    return panels.encoded(np.packbits(flags), "u1")
+
+
+def show_maps(
+    key: str,
+    points: np.ndarray,
+    ids: np.ndarray,
+    sides: list[Side],
+    crossed: np.ndarray,
+    selected: np.ndarray,
+    on_select: Callable[[np.ndarray], None],
+) -> None:
+    """Draw every point (n, 2) once for each side. The series at `crossed` are drawn as crosses."""
+
+    def receive() -> None:
+        if event := st.session_state[key].get("input"):
+            bits = np.frombuffer(base64.b64decode(event["selected"]), np.uint8)
+            on_select(np.flatnonzero(np.unpackbits(bits)))
+
+    n = len(points)
+    x, y = (panels.shares(axis, *panels.extent(axis, 0.02)) for axis in points.T)
+    cloud = {
+        "xy": panels.encoded(np.rint(65535 * np.column_stack((x, 1 - y))), "<u2"),
+        "radius": 4.2 if n < 300 else 3.0 if n < 3000 else 1.5,
+        "names": [short(name, 60) for name in ids.tolist()] if n <= _MOST_NAMED else None,
+        "crossed": _flags(crossed, n),
+        "selected": _flags(selected, n),
+    }
+    mount(key, Board([panels.row(*(_panel(side, n) for side in sides))]), receive, cloud=cloud)
