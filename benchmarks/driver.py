@@ -69,6 +69,13 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=path)
 
 
+def laptop(browser: Browser) -> Page:
+    """A page of 1280 × 720 in a new profile, with the patience for a compilation."""
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.set_default_timeout(180_000)
+    return page
+
+
 def settle(page: Page) -> None:
     """Wait until the page's script has drawn its last element and ended."""
     page.get_by_text("Next:").first.wait_for()
@@ -100,6 +107,23 @@ def lasso(page: Page, chart: int, left: float, right: float) -> None:
     for point in path[1:]:
         page.mouse.move(*point, steps=3)
     page.mouse.up()
+
+
+def click_a_point(page: Page) -> str:
+    """Move across the first map until a point is named, and click it. Returns what was shown."""
+    area, tip = page.locator(".map canvas").first, page.locator(".tip").first
+    area.scroll_into_view_if_needed()
+    box = area.bounding_box()
+    assert box
+    for step in range(1, 400):  # a lattice that covers the map evenly
+        x, y = step * 0.755 % 1, step * 0.57 % 1
+        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+        if tip.is_visible():
+            break
+    shown = tip.inner_text()
+    page.mouse.down()
+    page.mouse.up()
+    return shown
 
 
 if __name__ == "__main__":  # for `make test`: is there a browser?

@@ -54,9 +54,9 @@ class Result:
         """Classes down and clusters across, ordered so that the pairs lie on the diagonal."""
         counts = metrics.contingency(groups.codes_of(self.data), self.clusters)
         classes = self.data.classes
-        table = pd.DataFrame(counts, list(classes or ["Series"]), map(str, range(self.k)))
+        table = pd.DataFrame(counts, list(classes or ["Series"]))
         order = np.argsort([group.code for group in self.groups])
-        return table.iloc[:, order].rename_axis("Class" if classes else None)
+        return table.iloc[:, order].rename_axis(index="Class" if classes else None, columns="Cluster")
 
     @cached_property
     def confidence(self) -> np.ndarray:

@@ -9,15 +9,15 @@ from gwdc_ui.widgets import plain_errors, toolbar
 
 with page("Embedding"):
     if runs := state.runs_on_data():
-        from gwdc_ui.sections import cluster_map, details, exports, selection
+        from gwdc_ui.sections import cluster_map, details, exports
 
         with toolbar():
             result = cluster_map.choose_result(runs)
             cluster_map.settings()
             export_place = st.container(width="content")
         cluster_map.scores(result)
-        points, projection = cluster_map.maps(result)
-        selection.inspect(result)
+        points, projection = cluster_map.project(result)
+        cluster_map.explore(result, points, projection)
         tabs = st.tabs(list(details.TABS), key="details", on_change="rerun")
         for tab, section in zip(tabs, details.TABS.values(), strict=True):
             if tab.open:

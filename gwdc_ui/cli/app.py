@@ -1,5 +1,6 @@
 """`gwdc app`."""
 
+import gc
 import os
 import secrets
 import socket
@@ -73,6 +74,7 @@ def _warm_up() -> None:
     import_module("gwdc_ui.services").jobs()
     for module in ("gwdc_ui.sections.cluster_map", "gwdc_core.methods.fusion"):
         import_module(module)
+    gc.freeze()  # else each full collection would walk torch and scikit-learn, and stall a page
 
 
 def run(arguments: Namespace) -> None:

@@ -53,7 +53,7 @@ def _files() -> dict[str, Any]:
     def read(*names: str) -> str:
         return "\n".join(Path(__file__).with_name(n).read_text(encoding="utf-8") for n in names)
 
-    return {"js": read("draw.js", "maps.js", "board.js"), "css": read("board.css")}
+    return {"js": read("draw.js", "maps.js", "counts.js", "board.js"), "css": read("board.css")}
 
 
 def mount(key: str, board: Board, on_input: Callable[[], None], **extra: Any) -> None:

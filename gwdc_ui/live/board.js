@@ -1,6 +1,7 @@
 // Laying out a board, and sending slider values. Users' text enters through textContent only.
 
 const SETTLE_MS = 250, RESEND_MS = 2000, PLAY_MS = 160;
+const OFF_SCREEN_MS = 150; // what lies below the window waits until the rest has been shown
 const boards = new WeakMap();
 
 function add(parent, tag, className = "", text = "") {
@@ -15,18 +16,25 @@ class Board {
   constructor(parent) {
     this.root = add(parent, "div", "board");
     this.unsent = {};
+    this.later = [];
     this.settled = true;
     this.maps = new Maps(this);
     this.resizing = new ResizeObserver(() => this.root.clientWidth !== this.width && this.paintSoon());
     this.resizing.observe(this.root);
   }
 
+  // The id makes a repeat of the last message count as a change.
+  tell(message) {
+    const id = `${Date.now()}-${Math.random()}`;
+    this.setStateValue("input", { id, ...message });
+    return id;
+  }
+
   // One message is under way at a time; whatever moves meanwhile waits, newest value only.
   send() {
     if (this.awaited || (!Object.keys(this.unsent).length && this.settled === this.sentSettled)) return;
-    const id = `${Date.now()}-${Math.random()}`, values = this.unsent;
+    const values = this.unsent, id = this.tell({ values, settled: this.settled });
     Object.assign(this, { awaited: id, unsent: {}, sentSettled: this.settled });
-    this.setStateValue("input", { id, values, settled: this.settled });
     clearTimeout(this.resend);
     this.resend = setTimeout(() => {
       if (this.awaited !== id) return;
@@ -146,23 +154,29 @@ class Board {
   paint() {
     const style = getComputedStyle(this.root), token = (name) => style.getPropertyValue(`--st-${name}`);
     this.theme = { text: token("text-color"), border: token("border-color"), background: token("background-color"), font: token("font") };
-    this.width = this.root.clientWidth;
     this.theme.zoom = Math.min(Math.max(window.innerHeight / 720, 1), 1.5); // taller plots on a projector
-    const widths = this.views.map(({ canvas }) => canvas.clientWidth); // read all, then write all
+    for (const { canvas, panel } of this.views)
+      canvas.style.cssText = panel.pixels ? `aspect-ratio: ${panel.shape[1]} / ${panel.shape[0]}` : `height: ${Math.round(panel.height * this.theme.zoom)}px`;
+    const boxes = this.views.map(({ canvas }) => canvas.getBoundingClientRect()); // read all, then write all
+    this.width = this.root.clientWidth;
+    this.later.splice(0).forEach(clearTimeout);
     if (this.views.some(({ panel }) => panel.hover && panel.shape[0] !== this.size)) this.hover = null;
     this.views.forEach((view, i) => {
       const { caption, panel } = view;
-      if (widths[i]) draw(view, widths[i], this);
+      const now = () => boxes[i].width && draw(view, boxes[i], this);
+      if (boxes[i].top < window.innerHeight) now();
+      else this.later.push(setTimeout(now, OFF_SCREEN_MS + 5 * this.later.length));
       setText(caption, this.hover && panel.hover ? this.formula(panel.hover) : panel.caption);
     });
   }
 
   update(board) {
     const controls = JSON.stringify([board.sliders.map((s) => s.name), board.figures.length]);
-    const rows = JSON.stringify(board.rows.map((r) => ({ ...r, panels: r.panels.map((p) => [!p.bar, !p.edge, !p.hover]) })));
+    const rows = JSON.stringify(board.counts ?? board.rows.map((r) => ({ ...r, panels: r.panels.map((p) => [!p.bar, !p.edge, !p.hover]) })));
     if (controls !== this.controlsKey) this.buildControls(board);
     if (controls !== this.controlsKey || rows !== this.rowsKey) {
       this.body.replaceChildren();
+      if (board.counts) buildCounts(this.body, board.counts, (cell) => this.tell({ cell }));
       this.views = board.rows.flatMap(({ title, panels, grid: columns }) => {
         if (title) add(this.body, "div", "heading", title);
         const grid = add(this.body, "div", "row");
@@ -210,7 +224,7 @@ class Board {
   close() {
     this.resizing.disconnect();
     cancelAnimationFrame(this.frame);
-    [this.resend, this.settling, this.playing].forEach(clearTimeout);
+    [this.resend, this.settling, this.playing, ...this.later].forEach(clearTimeout);
     this.root.remove();
   }
 }

@@ -130,12 +130,10 @@ function drawPlot(g, panel, width, height, theme, hover, size) {
   });
 }
 
-function draw(view, width, { theme, hover, size, maps }) {
+function draw(view, { width, height }, { theme, hover, size, maps }) {
   const { canvas, panel } = view;
-  const height = panel.pixels ? (width * panel.shape[0]) / panel.shape[1] : panel.height * theme.zoom;
   const ratio = window.devicePixelRatio || 1;
-  canvas.width = Math.round(width * ratio);
-  canvas.height = Math.round(height * ratio);
+  Object.assign(canvas, { width: Math.round(width * ratio), height: Math.round(height * ratio) });
   // A canvas in main memory is the quicker kind for small pictures that change all the time.
   const g = canvas.getContext("2d", { willReadFrequently: true });
   if (panel.codes) return maps.paint(view, g, theme);

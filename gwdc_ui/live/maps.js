@@ -52,7 +52,7 @@ class Maps {
     const bits = new Uint8Array(Math.ceil(this.selected.length / 8));
     this.selected.forEach((on, i) => (bits[i >> 3] |= on << (7 - (i & 7))));
     const selected = btoa(Array.from(bits, (byte) => String.fromCharCode(byte)).join(""));
-    this.board.setStateValue("input", { id: Math.random(), selected });
+    this.board.tell({ selected });
     this.board.paint();
   }
 
@@ -95,6 +95,7 @@ class Maps {
 
   // What changes with every move of the pointer: rings round points, and the lasso.
   overlay({ canvas, picture, places, radius, only, path = [] }) {
+    if (!picture) return;
     const g = canvas.getContext("2d"), ratio = window.devicePixelRatio || 1;
     g.resetTransform();
     g.putImageData(picture, 0, 0);

@@ -13,9 +13,9 @@ from gwdc_core.settings import declared
 from gwdc_ui import groups, services, state
 from gwdc_ui.live.maps import Side, show_maps
 from gwdc_ui.result import Result, result_of
-from gwdc_ui.sections import selection
+from gwdc_ui.sections import exports, selection
 from gwdc_ui.sections.run_list import run_label
-from gwdc_ui.widgets import action, control
+from gwdc_ui.widgets import action, channel_picker, control, plain_errors
 
 SCORES = {"nmi": "NMI", "ari": "ARI", "acc": "Accuracy"}
 _HOW = "Click a point, or drag round some. Ctrl and the wheel zoom; Shift and a drag pan."
@@ -47,7 +47,8 @@ def choose_result(runs: dict[str, Summary]) -> Result:
 
 
 def settings() -> None:
-    """The projection's settings."""
+    """The channel to show, and the projection's settings."""
+    channel_picker()
     with st.popover("Map"):
         for name in declared(ProjectionSettings):
             control(name, buttons=True)
@@ -99,7 +100,8 @@ def _await_umap(result: Result) -> None:
     st.rerun()
 
 
-def _points(result: Result) -> tuple[np.ndarray, str]:
+def project(result: Result) -> tuple[np.ndarray, str]:
+    """The points (n, 2), and the projection's name. PCA stands in for UMAP, and says so."""
     if state.get("projection") == "pca":
         return result.pca, "PCA"
     try:
@@ -113,16 +115,16 @@ def _points(result: Result) -> tuple[np.ndarray, str]:
     return result.pca, "PCA"
 
 
-def maps(result: Result) -> tuple[np.ndarray, str]:
-    """The same points by cluster and by class. Returns them, and the projection's name."""
-    place = st.container()
-    points, projection = _points(result)
+@st.fragment
+def explore(result: Result, points: np.ndarray, projection: str) -> None:
+    """The points by cluster and by class, and what is selected. A selection reruns only this."""
     data, wrong = result.data, np.flatnonzero(result.mismatched)
     sides = [Side(f"{projection} by cluster", result.groups)]
     if data.labels is not None:
         sides.append(Side(f"{projection} by true class", groups.classes_of(data), "Class "))
     chosen, choose = selection.selected(result), partial(selection.select, result)
-    with place:
-        show_maps(f"maps-{data.digest}", points, data.ids, sides, wrong, chosen, choose)
-        st.caption(f"✕ marks the {len(wrong):,} mismatched. " * bool(len(wrong)) + _HOW)
-    return points, projection
+    show_maps(f"maps-{data.digest}", points, data.ids, sides, wrong, chosen, choose)
+    st.caption(f"✕ marks the {len(wrong):,} mismatched. " * bool(len(wrong)) + _HOW)
+    with plain_errors():
+        selection.inspect(result, partial(exports.selection_button, result, points, projection))
+    state.update_url()

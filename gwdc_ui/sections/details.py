@@ -32,7 +32,7 @@ def class_mix(result: Result, group: Group) -> str:
     return f"{text}: " + ", ".join(f"{n / len(group.rows):.0%} {short(name)}" for name, n in common)
 
 
-def _clusters(result: Result) -> None:
+def _cluster_plots(result: Result) -> list[panels.Panel]:
     shapes = []
     for group in result.groups[:_MOST_CLUSTERS]:
         (medoid,) = result.series([result.medoid(group)])
@@ -41,7 +41,7 @@ def _clusters(result: Result) -> None:
         low, high = np.quantile(members, [0.1, 0.9], axis=0)
         shapes.append((group, medoid, low, high))
     span = panels.value_span([curve for shape in shapes for curve in shape[1:]])
-    plots = [
+    return [
         panels.plot(
             [
                 panels.band(low, high, len(medoid), group.colour),
@@ -54,6 +54,11 @@ def _clusters(result: Result) -> None:
         )
         for group, medoid, low, high in shapes
     ]
+
+
+def _clusters(result: Result) -> None:
+    key = ("cluster plots", state.store().folder, result.key, state.channel())
+    plots = services.remember(key, partial(_cluster_plots, result), lambda made: 2**14 * len(made))
     show("clusters", panels.row(*plots, columns=min(max(len(plots), 2), 4)))
     cut = f" These are the {_MOST_CLUSTERS} largest clusters." * (result.k > _MOST_CLUSTERS)
     st.caption(f"The line is the medoid. The band holds the middle 80% at each time.{cut}")

@@ -1,6 +1,8 @@
 """Taking a result away."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -8,35 +10,44 @@ import streamlit as st
 from gwdc_core.runs.export import assignments, command_line, python_snippet, to_csv
 from gwdc_ui.report import html_report
 from gwdc_ui.result import Result
-from gwdc_ui.sections import selection
 from gwdc_ui.text import file_name
 
 
-def menu(result: Result, points: np.ndarray, projection: str) -> None:
-    """Downloads, each made only when asked for, and the code that repeats the run."""
-    rows, axis = selection.selected(result), projection.lower()
-    columns = assignments(result.data, result.clusters)
+def _button(result: Result, label: str, make: Callable[[], str], ending: str, **look: Any) -> None:
+    """A download that is made only when asked for."""
+    mime = "text/html" if ending.endswith("html") else "text/csv"
+    name = file_name(result.data.name, ending)
+    st.download_button(label, make, name, mime, on_click="ignore", **look)
+
+
+def _assignments(
+    result: Result, points: np.ndarray, projection: str, rows: np.ndarray | slice = slice(None)
+) -> str:
+    columns, axis = assignments(result.data, result.clusters), projection.lower()
     columns |= {f"{axis}_x": points[:, 0], f"{axis}_y": points[:, 1]}
+    return to_csv({name: values[rows] for name, values in columns.items()})
 
-    def embedding() -> str:
-        values = result.run.model.embedding_.T
-        return to_csv(
-            {"id": result.data.ids} | {f"z{i}": column for i, column in enumerate(values)}
-        )
 
-    def download(label: str, make: Callable[[], str], ending: str, enabled: bool = True) -> None:
-        mime = "text/html" if ending.endswith("html") else "text/csv"
-        name = file_name(result.data.name, ending)
-        st.download_button(label, make, name, mime, on_click="ignore", disabled=not enabled)
+def _embedding(result: Result) -> str:
+    values = result.run.model.embedding_.T
+    return to_csv({"id": result.data.ids} | {f"z{i}": column for i, column in enumerate(values)})
 
+
+def selection_button(result: Result, points: np.ndarray, projection: str, rows: np.ndarray) -> None:
+    """Downloads the assignments of these series."""
+    make = partial(_assignments, result, points, projection, rows)
+    _button(result, "Download selection", make, "-selection.csv", type="tertiary")
+
+
+def menu(result: Result, points: np.ndarray, projection: str) -> None:
+    """Downloads of the whole result, and the code that repeats the run."""
+    shown = result, points, projection
     with st.popover("Export", icon=":material/download:"), st.container(width=560):
         with st.container(horizontal=True):
-            download("Assignments", lambda: to_csv(columns), "-clusters.csv")
-            chosen = {name: values[rows] for name, values in columns.items()}
-            download("Selection", lambda: to_csv(chosen), "-selection.csv", bool(len(rows)))
-            download("Embedding", embedding, "-embedding.csv")
-            download("HTML report", lambda: html_report(result, points, projection), "-report.html")
-        st.caption("To save a figure, point at it and use its camera or its Save PNG button.")
+            _button(result, "Assignments", partial(_assignments, *shown), "-clusters.csv")
+            _button(result, "Embedding", partial(_embedding, result), "-embedding.csv")
+            _button(result, "HTML report", partial(html_report, *shown), "-report.html")
+        st.caption("To save a figure, point at it and use its Save PNG button.")
         if result.run.summary.stopped:
             st.warning("This run was stopped early. The code trains to the end, so it may differ.")
         st.code(python_snippet(result.run, result.k), "python")

@@ -1,18 +1,19 @@
 """The one selection that drives the Embedding page, and what it shows."""
 
+from collections.abc import Callable
+
 import numpy as np
 import streamlit as st
 
 from gwdc_ui import groups, state
-from gwdc_ui.colours import BLUE, GREEN, ORANGE, shade
+from gwdc_ui.colours import GREEN, ORANGE
 from gwdc_ui.live import panels, show
+from gwdc_ui.live.counts import show_counts
 from gwdc_ui.result import Result
-from gwdc_ui.widgets import channel_picker
 
 _MOST_LINES = 60
 _MOST_IMAGES = 6
 _NEIGHBOURS = 5
-_MOST_CLASSES = 200
 
 
 def selected(result: Result) -> np.ndarray:
@@ -46,19 +47,12 @@ def _colour(result: Result, row: int) -> str:
 
 
 def _table(result: Result) -> None:
-    table = result.contingency.head(_MOST_CLASSES)
-
-    def choose() -> None:
-        for code, cluster in st.session_state["contingency"].selection.cells:
-            inside = (groups.codes_of(result.data) == code) & (result.clusters == int(cluster))
-            select(result, np.flatnonzero(inside))
+    def choose(code: int, column: int) -> None:
+        inside = result.clusters == result.contingency.columns[column]
+        select(result, np.flatnonzero(inside & (groups.codes_of(result.data) == code)))
 
     st.markdown("**Classes by cluster**" if result.data.classes else "**Cluster sizes**")
-    most = table.max(axis=None)
-    styled = (
-        table.style.map(lambda count: shade(BLUE, count / most)) if table.size <= 900 else table
-    )
-    st.dataframe(styled, key="contingency", on_select=choose, selection_mode="single-cell")
+    show_counts("contingency", result.contingency, choose)
 
 
 def _many(result: Result, rows: np.ndarray) -> None:
@@ -113,8 +107,8 @@ def _one(result: Result, row: int) -> None:
     )
 
 
-def inspect(result: Result) -> None:
-    """The contingency table, beside the selected series."""
+def inspect(result: Result, download: Callable[[np.ndarray], None]) -> None:
+    """The contingency table, beside the selected series and the button to `download` them."""
     rows = selected(result)
     left, right = st.columns([2, 3], gap="medium")
     with left:
@@ -123,8 +117,8 @@ def inspect(result: Result) -> None:
         with st.container(horizontal=True):
             count = f"{len(rows):,} series" if len(rows) else "Nothing"
             st.markdown(f"**{count} selected**", width="stretch")
-            channel_picker()
             if len(rows):
+                download(rows)
                 st.button("Clear", type="tertiary", on_click=select, args=(result, rows[:0]))
         if len(rows) == 1:
             _one(result, int(rows[0]))
