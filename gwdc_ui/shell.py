@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from gwdc_core.imaging.options import KINDS
-from gwdc_ui import access, job_status, services, state
+from gwdc_ui import SITE, access, job_status, services, state
 from gwdc_ui.text import plain, short
 from gwdc_ui.widgets import plain_errors
 
@@ -30,7 +30,7 @@ _ICON = (
 
 def script_of(name: str) -> str:
     """A page's file, as Streamlit's links want it."""
-    return "app.py" if name == "Home" else f"pages/{name}.py"
+    return str(SITE / ("app.py" if name == "Home" else f"pages/{name}.py"))
 
 
 def link(name: str, label: str | None = None, icon: str | None = None) -> None:
@@ -56,18 +56,36 @@ def _sidebar() -> None:
         )
 
 
-@contextmanager
-def page(name: str) -> Iterator[None]:
-    """Every page script runs inside this, so that each works as the first one opened."""
-    title = "GW-DC Studio" if name == "Home" else name
-    tab = title if name == "Home" else f"{name} · GW-DC Studio"
-    st.set_page_config(tab, _ICON, layout="wide", initial_sidebar_state=240)
+def _frame() -> None:
+    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=240)
     st.logo(_ICON, size="large")
     access.require_password()
     state.start()
     with st.sidebar:
         _sidebar()
         job_status.in_sidebar()
+
+
+def route() -> None:
+    """Draw the sidebar, and then the page that is asked for.
+
+    The browser keeps what is drawn here when the page changes. Under `streamlit run app.py`,
+    each page draws the sidebar anew.
+    """
+    pages = [st.Page(script_of(name), default=name == "Home") for name in PAGES]
+    chosen = st.navigation(pages, position="hidden")
+    st.session_state["routed"] = True
+    _frame()
+    chosen.run()
+
+
+@contextmanager
+def page(name: str) -> Iterator[None]:
+    """Every page script runs inside this, so that each works as the first one opened."""
+    title = "GW-DC Studio" if name == "Home" else name
+    st.set_page_config(title if name == "Home" else f"{name} · GW-DC Studio")
+    if "routed" not in st.session_state:
+        _frame()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(title, anchor=False, width="content")
         st.caption(PAGES[name][1], width="content")

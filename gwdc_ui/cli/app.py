@@ -11,7 +11,6 @@ from argparse import Namespace
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
-from pathlib import Path
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -21,6 +20,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gwdc_core.errors import UserError
+from gwdc_ui import SITE
 from gwdc_ui.access import COOKIE, SHARED
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -51,10 +51,10 @@ def _page_headers(app: ASGIApp) -> ASGIApp:
     return wrapped
 
 
-def _script() -> Path:
-    """app.py: inside the package when installed from a wheel, and beside it in a clone."""
-    package = Path(__file__).parents[1]
-    return (package / "site" if (package / "site").is_dir() else package.parent) / "app.py"
+def _entry() -> None:
+    from gwdc_ui.shell import route  # the server listens sooner without its imports
+
+    route()
 
 
 def _free_port(host: str, wanted: int | None) -> int:
@@ -100,8 +100,8 @@ def run(arguments: Namespace) -> None:
         yield
 
     middleware = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts), Middleware(_page_headers)]
-    sys.argv[:] = [str(_script())]  # Streamlit looks for its config beside argv[0]
-    st.App(_script(), lifespan=lifespan, middleware=middleware).run(
+    sys.argv[:] = [str(SITE / "app.py")]  # Streamlit looks for its config beside argv[0]
+    st.App(_entry, lifespan=lifespan, middleware=middleware).run(
         config={
             "server.address": host,
             "server.port": port,
