@@ -73,6 +73,7 @@ def _selections(page: Page, times: Times) -> None:
         "A point": partial(click_a_point, page),
         "A cell of the table": page.locator(".counts button").first.click,
     }
+    page.locator(".map").first.evaluate("map => map.scrollIntoView()")  # brings the series in view
     for name, act in [*ways.items()] * _REPEATS:
         times[name].append(_until(page, act, "boards().length == 4"))
         _until(page, page.get_by_role("button", name="Clear").click, "boards().length == 3")
@@ -119,8 +120,10 @@ def main() -> None:
         page.get_by_text("Reconstruction loss").wait_for()
         page.goto(f"{server.url}/Learn?data=Crop")
         columns["Crop, while training"] = _interactions(page)
-        stop = page.get_by_role("button", name="Stop").click
-        stopped = _until(page, stop, "!document.body.textContent.includes('DC, GADF on')")
+        page.goto(f"{server.url}/Train?data=Coffee")
+        stop = page.get_by_test_id("stMain").get_by_role("button", name="Stop").click
+        page.get_by_text("Reconstruction loss").wait_for()
+        stopped = _until(page, stop, "document.body.textContent.includes('was stopped after')")
         header("Milliseconds: median (first time)", *columns)
         for action in columns["CBF"]:
             taken = (column[action] for column in columns.values())

@@ -8,7 +8,7 @@ from gwdc_ui import services, state
 from gwdc_ui.access import owner
 from gwdc_ui.text import plain, short
 
-POLL_SECONDS = 0.5
+_POLL_SECONDS = 1.0  # each poll makes the browser lay out the page, whatever the user is doing
 
 
 def submit(*requests: Request) -> None:
@@ -72,7 +72,7 @@ def rerun_if_ended() -> None:
         st.rerun()
 
 
-@st.fragment(run_every=POLL_SECONDS)
+@st.fragment(run_every=_POLL_SECONDS)
 def _poll() -> None:
     rerun_if_ended()
     if jobs := active():

@@ -56,7 +56,9 @@ class Result:
         classes = self.data.classes
         table = pd.DataFrame(counts, list(classes or ["Series"]))
         order = np.argsort([group.code for group in self.groups])
-        return table.iloc[:, order].rename_axis(index="Class" if classes else None, columns="Cluster")
+        return table.iloc[:, order].rename_axis(
+            index="Class" if classes else None, columns="Cluster"
+        )
 
     @cached_property
     def confidence(self) -> np.ndarray:

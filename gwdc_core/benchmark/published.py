@@ -25,9 +25,14 @@ def is_whole_archive_set(data: Dataset) -> bool:
     return data.origin in ("archive", "bundled") and not data.options
 
 
+@cache
+def _all_scores() -> pd.DataFrame:
+    paper = paper_scores().query("image == 'gadf'").assign(method="GW-DC (the paper)")
+    return pd.concat([archive_scores(), paper.drop(columns="image")])
+
+
 def scores_for(data: Dataset) -> pd.DataFrame:
     """The published scores on this data, best first. Empty unless it is a whole archive set."""
-    paper = paper_scores().query("image == 'gadf'").assign(method="GW-DC (the paper)")
-    table = pd.concat([archive_scores(), paper.drop(columns="image")])
+    table = _all_scores()
     matching = table[(table.dataset == data.name) & is_whole_archive_set(data)]
     return matching.drop(columns="dataset").sort_values("nmi", ascending=False)

@@ -70,9 +70,8 @@ def _free_port(host: str, wanted: int | None) -> int:
 
 def _warm_up() -> None:
     """Do the slow imports and start the workers while the browser is still opening."""
-    import_module("gwdc_ui.pictures")
     import_module("gwdc_ui.services").jobs()
-    for module in ("gwdc_ui.sections.cluster_map", "gwdc_core.methods.fusion"):
+    for module in ("gwdc_ui.pictures", "gwdc_ui.sections.cluster_map", "gwdc_core.methods.fusion"):
         import_module(module)
     gc.freeze()  # else each full collection would walk torch and scikit-learn, and stall a page
 

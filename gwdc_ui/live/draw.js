@@ -80,7 +80,9 @@ function drawLayer(g, layer, X, Y) {
   g.strokeStyle = g.fillStyle = layer.colour;
   g.lineWidth = layer.size;
   g.lineJoin = "round";
-  if (layer.kind === "points") xs.forEach((x, i) => dot(g, layer.colour, X(x), Y(ys[i]), layer.size));
+  const { size } = layer; // the smallest dots are squares, which look the same and are far quicker
+  if (layer.kind === "points" && size < 2) xs.forEach((x, i) => g.fillRect(X(x) - size, Y(ys[i]) - size, 2 * size, 2 * size));
+  else if (layer.kind === "points") xs.forEach((x, i) => dot(g, layer.colour, X(x), Y(ys[i]), layer.size));
   else if (layer.kind === "bars") {
     const gap = xs.length > 1 ? X(xs[1]) - X(xs[0]) : 30, w = Math.max(1, Math.min(0.85 * gap, 60));
     xs.forEach((x, i) => g.fillRect(X(x) - w / 2, Y(ys[i]), w, Y(0) - Y(ys[i])));

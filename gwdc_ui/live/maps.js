@@ -30,6 +30,17 @@ function stamp(symbol, radius, pad, width) {
   return Int32Array.from(pairs);
 }
 
+// Canvas calls cost microseconds for each point, so markers are blended straight into the pixels.
+function blend(pixels, centre, mark, colour) {
+  const red = colour[0], green = colour[1], blue = colour[2];
+  for (let m = 0; m < mark.length; m += 2) {
+    const at = centre + mark[m], share = mark[m + 1] * OPACITY;
+    pixels[at] += ((red - pixels[at]) * share + 32768) >> 16;
+    pixels[at + 1] += ((green - pixels[at + 1]) * share + 32768) >> 16;
+    pixels[at + 2] += ((blue - pixels[at + 2]) * share + 32768) >> 16;
+  }
+}
+
 class Maps {
   constructor(board) {
     this.board = board;
@@ -40,8 +51,9 @@ class Maps {
     this.cloud = cloud;
     this.xy = new Uint16Array(bytes(cloud.xy).buffer);
     const flags = (packed) => {
-      const bits = bytes(packed);
-      return new Uint8Array(this.xy.length / 2).map((_, i) => (bits[i >> 3] >> (7 - (i & 7))) & 1);
+      const bits = bytes(packed), each = new Uint8Array(this.xy.length / 2);
+      for (let i = 0; i < each.length; i++) each[i] = (bits[i >> 3] >> (7 - (i & 7))) & 1;
+      return each;
     };
     [this.crossed, this.selected] = [flags(cloud.crossed), flags(cloud.selected)];
   }
@@ -56,7 +68,6 @@ class Maps {
     this.board.paint();
   }
 
-  // Canvas calls cost microseconds for each point, so markers are blended straight into the pixels.
   paint(view, g, theme) {
     const { width, height } = g.canvas, { x, y, zoom } = this.frame, { xy, selected, crossed } = this;
     const ratio = window.devicePixelRatio || 1, codes = (view.codes = bytes(view.panel.codes));
@@ -64,28 +75,24 @@ class Maps {
     const pad = Math.ceil(1.5 * radius), places = (view.places = new Int32Array(xy.length));
     g.fillStyle = theme.background;
     g.fillRect(0, 0, width, height);
-    const picture = g.getImageData(0, 0, width, height), pixels = picture.data;
+    const picture = g.getImageData(0, 0, width, height), pixels = new Uint8Array(picture.data.buffer);
     for (let i = 0; i < xy.length; i += 2) {
       places[i] = width / 2 + (xy[i] / 65535 - x) * zoom * (width - 2 * pad - 8);
       places[i + 1] = height / 2 + (xy[i + 1] / 65535 - y) * zoom * (height - 2 * pad - 8);
     }
     const stamps = Object.fromEntries(Object.keys(OUTLINES).map((name) => [name, stamp(name, radius, pad, width)]));
-    const looksAt = (strength) => view.panel.groups.map(({ colour, symbol }) =>
-      [...rgb(colour).map((level, c) => Math.round(pixels[c] + strength * (level - pixels[c]))), stamps[symbol]]);
+    const looksAt = (strength) => view.panel.groups.map(({ colour, symbol }) => ({
+      colour: Uint8Array.from(rgb(colour), (level, c) => pixels[c] + strength * (level - pixels[c])),
+      mark: stamps[symbol],
+    }));
     const looks = [looksAt(selected.includes(1) ? 0.2 : 1), looksAt(1)];
     for (let layer = 0; layer < 4; layer++) // crosses lie above dots, and the selected above the rest
       for (let i = 0; i < selected.length; i++) {
         if (2 * selected[i] + crossed[i] !== layer) continue;
         const px = places[2 * i], py = places[2 * i + 1];
         if (px < pad || py < pad || px >= width - pad || py >= height - pad) continue;
-        const look = looks[selected[i]][codes[i]], mark = crossed[i] ? stamps.x : look[3], centre = 4 * (py * width + px);
-        const red = look[0], green = look[1], blue = look[2];
-        for (let m = 0; m < mark.length; m += 2) {
-          const at = centre + mark[m], share = mark[m + 1] * OPACITY;
-          pixels[at] += ((red - pixels[at]) * share + 32768) >> 16;
-          pixels[at + 1] += ((green - pixels[at + 1]) * share + 32768) >> 16;
-          pixels[at + 2] += ((blue - pixels[at + 2]) * share + 32768) >> 16;
-        }
+        const look = looks[selected[i]][codes[i]];
+        blend(pixels, 4 * (py * width + px), crossed[i] ? stamps.x : look.mark, look.colour);
       }
     Object.assign(view, { picture, radius, only: selected.indexOf(1) });
     if (view.only !== selected.lastIndexOf(1)) view.only = -1;

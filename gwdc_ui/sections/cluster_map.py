@@ -14,10 +14,9 @@ from gwdc_ui import groups, services, state
 from gwdc_ui.live.maps import Side, show_maps
 from gwdc_ui.result import Result, result_of
 from gwdc_ui.sections import exports, selection
-from gwdc_ui.sections.run_list import run_label
+from gwdc_ui.sections.run_list import SCORES, run_label
 from gwdc_ui.widgets import action, channel_picker, control, plain_errors
 
-SCORES = {"nmi": "NMI", "ari": "ARI", "acc": "Accuracy"}
 _HOW = "Click a point, or drag round some. Ctrl and the wheel zoom; Shift and a drag pan."
 
 

@@ -1,49 +1,65 @@
 """Two runs side by side, and the published scores on the same data."""
 
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
 import streamlit as st
 
 from gwdc_core.benchmark.published import scores_for
 from gwdc_core.runs.run import Summary
 from gwdc_core.series import resolve_scaling
-from gwdc_ui import state
+from gwdc_ui import services, state
 from gwdc_ui.live import panels, show
 from gwdc_ui.live.flow import flow
-from gwdc_ui.sections.run_list import SCORE_COLUMNS, run_label
+from gwdc_ui.sections.run_list import SCORES, run_label
+
+if TYPE_CHECKING:
+    from gwdc_ui.result import Result
 
 _HEIGHT = 300
 _MOST_POINTS = 3000
+
+
+def _map(result: "Result") -> panels.Panel:
+    n = result.data.n_series
+    share, size = min(1.0, _MOST_POINTS / n), 2.6 if n < 1000 else 1.5
+    layers = [
+        panels.dots(result.pca[group.sample(1 + int(share * len(group.rows)))], group.colour, size)
+        for group in result.groups
+    ]
+    nmi = "" if result.scores["nmi"] is None else f". NMI {result.scores['nmi']:.3f}"
+    caption = f"PCA of {'the embedding' if share == 1 else 'a sample'}, by cluster{nmi}"
+    return panels.plot(layers, "", caption, _HEIGHT, axes="")
+
+
+def _compare(first: "Result", second: "Result") -> tuple[float | None, panels.Row]:
+    """Their agreement, and the pictures."""
+    from gwdc_core.metrics import contingency, score
+
+    between = flow(
+        contingency(first.clusters, second.clusters), first.groups, second.groups, _HEIGHT
+    )
+    agreement = score(first.clusters, second.clusters)["ari"]
+    return agreement, panels.row(_map(first), between, _map(second))
 
 
 def side_by_side(runs: dict[str, Summary]) -> None:
     """Each run's embedding, and between them the flow of series from cluster to cluster."""
     if len(runs) < 2:
         return
-    from gwdc_core.metrics import contingency, score  # slow to import, and not always needed
-    from gwdc_ui.result import result_of
+    from gwdc_ui.result import result_of  # scikit-learn is slow to import, and not always needed
 
     st.subheader("Side by side", anchor=False)
     left, middle, right = st.columns(3)
-    results = []
-    for place, (column, label) in enumerate(((left, "First run"), (right, "Second run"))):
-        with column:
-            key = st.selectbox(label, runs, place, lambda key: run_label(runs[key]))
-            result = result_of(key)
-            share = min(1.0, _MOST_POINTS / result.data.n_series)
-            layers = [
-                panels.dots(result.pca[g.sample(1 + int(share * len(g.rows)))], g.colour)
-                for g in result.groups
-            ]
-            nmi = "" if result.scores["nmi"] is None else f". NMI {result.scores['nmi']:.3f}"
-            caption = f"PCA of {'the embedding' if share == 1 else 'a sample'}, by cluster{nmi}"
-            show(f"side-{place}", panels.row(panels.plot(layers, "", caption, _HEIGHT, axes="")))
-            results.append(result)
-    first, second = results
-    middle.metric(
-        "Agreement between them (ARI)", f"{score(first.clusters, second.clusters)['ari']:.3f}"
+    first, second = (
+        result_of(column.selectbox(label, runs, place, lambda key: run_label(runs[key])))
+        for place, (column, label) in enumerate(((left, "First run"), (right, "Second run")))
     )
-    counts = contingency(first.clusters, second.clusters)
-    with middle:
-        show("flow", panels.row(flow(counts, first.groups, second.groups, _HEIGHT)))
+    key = ("compared", state.store().folder, first.key, second.key)
+    agreement, pictures = services.remember(key, partial(_compare, first, second), lambda _: 2**19)
+    middle.metric("Agreement between them (ARI)", f"{agreement:.3f}")
+    show("side-by-side", pictures)
 
 
 def published() -> None:
@@ -53,8 +69,13 @@ def published() -> None:
     if table.empty:
         return
     st.subheader("Published scores", anchor=False)
-    config = SCORE_COLUMNS | {"method": "Method"}
-    st.dataframe(table, hide_index=True, column_config=config, placeholder="", width=560)
+    # As Markdown, since a second data grid would take as long to draw as the rest of the page.
+    lines = [["Method", *SCORES.values()], [":--", *["--:"] * len(SCORES)]]
+    lines += [
+        [row["method"], *("" if np.isnan(row[key]) else f"{row[key]:.3f}" for key in SCORES)]
+        for row in table.to_dict("records")
+    ]
+    st.markdown("\n".join("| " + " | ".join(line) + " |" for line in lines))
     differs = resolve_scaling(state.get("scaling"), data.n_channels) != "series"
     st.caption(
         f"These were obtained with train and test merged, each series standardised, and "

@@ -15,9 +15,9 @@ from gwdc_ui.shell import script_of
 from gwdc_ui.text import plain
 from gwdc_ui.widgets import action, toolbar
 
-SCORE_COLUMNS = {
-    key: st.column_config.NumberColumn(label, format="%.3f")
-    for key, label in (("nmi", "NMI"), ("ari", "ARI"), ("acc", "Accuracy"))
+SCORES = {"nmi": "NMI", "ari": "ARI", "acc": "Accuracy"}
+_SCORE_COLUMNS = {
+    key: st.column_config.NumberColumn(label, format="%.3f") for key, label in SCORES.items()
 }
 
 
@@ -119,7 +119,7 @@ def saved_runs() -> None:
         picked = st.dataframe(
             _table(list(runs.values()), with_data),
             hide_index=True,
-            column_config=SCORE_COLUMNS,
+            column_config=_SCORE_COLUMNS,
             key=f"runs-{hash(tuple(runs))}",
             on_select="rerun",
             placeholder="",

@@ -78,7 +78,7 @@ def _rows(
     return [*rows, panels.row(*curves, columns=max(2, len(curves)))]
 
 
-@st.fragment(run_every=job_status.POLL_SECONDS)
+@st.fragment(run_every=0.5)
 def _watch() -> None:
     job_status.rerun_if_ended()
     if not (job := job_status.current()):
