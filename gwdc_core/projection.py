@@ -53,7 +53,7 @@ def umap_layout(
 ) -> np.ndarray:
     """UMAP (n, 2) of a model's anchors, with every other series placed among its neighbours.
 
-    The first call on a machine compiles for about a minute. Never run two at once in a process.
+    The first call on a machine has to compile. Never run two at once in a process.
     """
     from umap import UMAP
 

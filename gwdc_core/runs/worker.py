@@ -19,6 +19,7 @@ from gwdc_core.projection import ProjectionSettings, umap_layout
 from gwdc_core.runs.channel import receive, send
 from gwdc_core.runs.codec import pack
 from gwdc_core.runs.execute import execute
+from gwdc_core.runs.lazy_umap import import_umap
 from gwdc_core.runs.run import History, Request, data_from_tree, run_to_tree
 
 _REPORT_SECONDS = 0.15
@@ -69,6 +70,7 @@ def _warm_up(role: str) -> None:
     """Import and compile on a toy set, before the first task needs it."""
     data = shapes(n=24, length=32)
     if role == "umap":
+        import_umap()
         model = execute(Request.of("kmeans", {}, data), data).model
         umap_layout(model.embedding_, model.anchors_, model.neighbours_, ProjectionSettings())
         return

@@ -90,8 +90,8 @@ def _await_umap(result: Result) -> None:
     try:
         if _umap(result) is None:
             st.caption(
-                "**This is PCA.** UMAP takes its place when it is ready. "
-                "The first time on a machine, that takes about a minute."
+                "**This is PCA.** UMAP takes its place when it is ready, "
+                "which is slowest the first time on a machine."
             )
             return
     except UserError:
