@@ -84,6 +84,13 @@ def test_magnitude_changes_no_image(kind, factor):
     np.testing.assert_allclose(to_images(x * factor, kind, 17), to_images(x, kind, 17), atol=0.01)
 
 
+@pytest.mark.parametrize("method", ["difference", "summation"])
+def test_rounding_takes_no_gadf_pixel_out_of_range(method):
+    right_angles = np.cos(np.linspace(0, np.pi, 65)) * np.random.default_rng(0).random((500, 1))
+    images = to_images(right_angles, "gadf", 65, gadf_method=method)
+    assert 0 <= images.min() < 0.001 and 254.999 < images.max() <= 255
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_series_and_channel_is_drawn_on_its_own(kind):
     series = [walks(length, 2) for length in (40, 9, 40, 23)]

@@ -1,6 +1,7 @@
 """What is particular to DeTSEC and DC."""
 
 import numpy as np
+import pytest
 import torch
 
 from gwdc_core import DC, DeTSEC
@@ -85,6 +86,14 @@ def test_soft_assignments_and_target_follow_decs_formulas():
 def test_an_emptied_centre_is_reseeded():
     embedding, centres = torch.tensor([[0.0], [0.1], [5.0]]), torch.tensor([[0.0], [99.0]])
     assert dc._fresh_target(embedding, centres).argmax(1).tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize(("channels", "side"), [(1, 32), (3, 13), (2, 3)])
+def test_the_shortcut_through_dcs_decoder_equals_its_layers_in_turn(channels, side):
+    torch.manual_seed(0)
+    network, images = dc.Autoencoder(channels, side), torch.rand(4, channels, side, side)
+    expected = network.decoder(network.encoder(images - 0.5))
+    torch.testing.assert_close(network.reconstruct(images), expected)
 
 
 def test_both_of_dcs_losses_fall(small):

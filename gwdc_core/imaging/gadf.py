@@ -13,6 +13,9 @@ from gwdc_core.resample import resample
 if TYPE_CHECKING:
     from gwdc_core.imaging.options import ImageSettings
 
+_MID = 127.5
+_SWING = _MID - 2e-4  # leaves rounding no way past 0 or 255, which saves a pass to clip them
+
 
 def cosines(x: Tensor, size: int) -> Tensor:
     """cos φ, (n, size): the series after PAA, scaled to [-1, 1]."""
@@ -22,9 +25,10 @@ def cosines(x: Tensor, size: int) -> Tensor:
 def draw(x: Tensor, settings: ImageSettings) -> Tensor:
     """(n, length) to (n, size, size): sin(φ[i] - φ[j]), or cos(φ[i] + φ[j]) for summation."""
     cos = cosines(x, settings.image_size)
-    cos, sin = cos.float(), (1 - cos**2).clamp(min=0).sqrt().float()
+    cos, sin = cos.float(), (1 - cos * cos).float().clamp_(min=0).sqrt_()
     # The angle-sum formulas make the image a product of thin matrices; the ones add mid-grey.
     one = torch.ones_like(cos)
     rows = (sin, -cos, one) if settings.gadf_method == "difference" else (cos, -sin, one)
-    field = torch.bmm(127.5 * torch.stack(rows, 2), torch.stack((cos, sin, one), 1))
-    return field.clamp_(0, 255)
+    return torch.bmm(
+        torch.stack(rows, 1).mT, torch.stack((_SWING * cos, _SWING * sin, _MID * one), 1)
+    )

@@ -30,8 +30,8 @@ def draw_series(series: Series, settings: ImageSettings) -> np.ndarray:
     """Checked series to float32 images (n, channels, size, size)."""
     size = settings.image_size
     images = np.empty((len(series), n_channels(series), size, size), np.float32)
-    step = max(1, 2 * images_per_chunk(size) // n_channels(series))
-    for rows, block in by_length(series, len(series) if len(series) <= 4 * step else step):
+    step = max(1, 4 * images_per_chunk(size) // n_channels(series))
+    for rows, block in by_length(series, len(series) if len(series) <= 2 * step else step):
         drawn = draw_batch(torch.from_numpy(block), settings)
         if len(block) == len(series):
             return drawn.numpy()  # copying would take as long as drawing did

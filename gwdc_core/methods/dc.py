@@ -93,7 +93,14 @@ class Autoencoder(nn.Module):
 
     def reconstruct(self, images: Tensor) -> Tensor:
         """(batch, channels, side, side)."""
-        return self.decoder(self.encoder(self.shrink(images) - 0.5))
+        small = self.decoder[:-3](self.encoder(self.shrink(images) - 0.5))
+        grow, last, squash = self.decoder[-3:]
+        # The same as last(grow(small)). Summing the 32 channels first leaves far less to grow.
+        taps = F.conv2d(small, last.weight.movedim(2, 0).flatten(0, 1)[..., None])
+        above, level, below = F.pad(grow(taps), (0, 0, 1, 1)).chunk(3, 1)
+        return squash(
+            above[:, :, :-2] + level[:, :, 1:-1] + below[:, :, 2:] + last.bias[:, None, None]
+        )
 
 
 def soft_assignments(embedding: Tensor, centres: Tensor) -> Tensor:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gwdc_core.methods.threads import by_rows
+
 N_NEIGHBOURS = 30
 _VOTERS = 100  # how far down each view's ranking a neighbour still gets credit
 _RANK_OFFSET = 10  # credit is 1 / (offset + rank): reciprocal rank fusion
@@ -42,10 +44,9 @@ def nearest(
     centre = references.mean(0)
     parts = [references[:, view.columns] - centre[view.columns] for view in views]
     half_norms = [np.einsum("ij,ij->i", part, part) / 2 for part in parts]
-
-    result = np.empty((len(queries), count), np.int32)
     step = max(1, _BLOCK // len(references))
-    for start in range(0, len(queries), step):
+
+    def search(start: int) -> np.ndarray:
         block = centre - queries[start : start + step]
         rows = np.arange(len(block))
         penalty = np.zeros((len(block), len(references)), np.float32)
@@ -57,8 +58,11 @@ def nearest(
                 distance[rows[mine >= 0], mine[mine >= 0]] = np.inf
             found = _smallest(distance, depth)
             penalty[rows[:, None], found] -= view.weight * credit
-        result[start : start + step] = found if len(views) == 1 else _smallest(penalty, count)
-    return result
+        return (found if len(views) == 1 else _smallest(penalty, count)).astype(np.int32)
+
+    # Threads take whole blocks, so that their number changes no rounding.
+    starts = np.arange(0, len(queries), step)
+    return by_rows(lambda some: np.concatenate([search(start) for start in some]), starts)
 
 
 def _smallest(values: np.ndarray, count: int) -> np.ndarray:

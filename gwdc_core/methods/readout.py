@@ -1,8 +1,6 @@
 """From neighbours to clusters: a spectral read-out of the graph."""
 
 import warnings
-from contextlib import AbstractContextManager
-from functools import cache
 
 import numpy as np
 from scipy import linalg, sparse
@@ -10,9 +8,9 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import ThreadpoolController
 
 from gwdc_core.methods.neighbours import rank_weights
+from gwdc_core.methods.threads import one_thread
 
 _UNIFORM_LINK = 0.1  # keeps a few outliers from taking an eigenvector for themselves
 _EXTRA_VECTORS = (0, 1, 2, 3, 5)  # classes often split along a later eigenvector than the k-th
@@ -20,13 +18,6 @@ _STARTS = 3
 _RESOLUTION = 0.5  # of modularity; 1 insists too much on clusters of equal size
 _MOST_LINKS = 20
 _TRIFLE = 0.02  # a share of links, or of series, too small to count
-
-_threads = cache(ThreadpoolController)
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """Keep the numerical libraries to one thread, for work too small to share."""
-    return _threads().limit(limits=1)
 
 
 def k_means(points: np.ndarray, k: int, seed: int, starts: int = 10) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The `gwdc` command. Results go to standard output, and progress to standard error."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -10,6 +12,11 @@ from gwdc_ui.cli.parser import build_parser
 def main(argv: list[str] | None = None) -> int:
     """Run one command. A user's mistake gives one message and exit code 2."""
     arguments = build_parser().parse_args(argv)
+    if arguments.command == "cluster":
+        # Collecting among the objects that imports make, and again at exit, would take a fifth of
+        # a short run's time.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
         return import_module(f"gwdc_ui.cli.{arguments.command}").run(arguments) or 0
     except UserError as error:

@@ -7,7 +7,8 @@ profiles of absolute change with those of landmark series, by dynamic time warpi
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from gwdc_core.methods.views.compiled import by_rows, compiled
+from gwdc_core.methods.threads import by_rows
+from gwdc_core.methods.views.compiled import compiled
 from gwdc_core.resample import resample
 
 _STEPS = 64

@@ -1,28 +1,10 @@
-"""Running the views' compiled loops on every core."""
-
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+"""What the views' compiled loops share."""
 
 import numba
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 """Compiles on first use and keeps the result on disk."""
-
-_BLAS = ThreadpoolController().select(user_api="blas")
-
-
-def by_rows(loop: Callable[..., np.ndarray], x: np.ndarray, *arguments: Any) -> np.ndarray:
-    """`loop(x, *arguments)`, with the rows of x shared among as many threads as BLAS may use.
-
-    Plain threads are safe in a server and beside torch, which numba's own pool is not.
-    """
-    threads = min([len(x), *(library["num_threads"] for library in _BLAS.info())])
-    with ThreadPoolExecutor(threads) as pool:
-        parts = pool.map(lambda part: loop(part, *arguments), np.array_split(x, threads))
-        return np.concatenate(list(parts))
 
 
 def random_mixes(rng: np.random.Generator, count: int, channels: int) -> np.ndarray:

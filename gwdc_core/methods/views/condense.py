@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg
 
-from gwdc_core.methods.readout import one_thread
+from gwdc_core.methods.threads import one_thread
 
 COMPONENTS = 64
 _SPARE = 32

@@ -8,7 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
-from gwdc_core.methods.views.compiled import by_rows, compiled, mix_into, random_mixes
+from gwdc_core.methods.threads import by_rows
+from gwdc_core.methods.views.compiled import compiled, mix_into, random_mixes
 
 _TAPS = np.array(list(combinations(range(9), 3)))
 _KERNELS = 4 * len(_TAPS)  # for each unit of breadth

@@ -6,7 +6,8 @@ coefficients gives one bit, by whether it exceeds a threshold, and the bits make
 
 import numpy as np
 
-from gwdc_core.methods.views.compiled import by_rows, compiled, mix_into, random_mixes
+from gwdc_core.methods.threads import by_rows
+from gwdc_core.methods.views.compiled import compiled, mix_into, random_mixes
 
 _WINDOWS = 24  # for each unit of breadth: on the series, and as many on its differences
 _BITS = 6
