@@ -1,12 +1,12 @@
 """The two classic baselines, from scikit-learn and tslearn, on the common contract."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
 from gwdc_core.errors import UserError
 from gwdc_core.methods.base import Clusterer
+from gwdc_core.methods.cross_correlation import quick_k_shape
 from gwdc_core.methods.progress import Reporter
 from gwdc_core.methods.readout import k_means
 from gwdc_core.resample import to_length, typical_length
@@ -35,17 +35,14 @@ class KMeans(Clusterer):
 class KShape(KMeans):
     """k-Shape (Paparrizos and Gravano, 2015), which always standardises each series."""
 
-    _last_stage = ("Running k-Shape, which reports no progress and is slow to start", 0.1)
+    _last_stage = ("Running k-Shape, which reports no progress", 0.1)
 
     def _partition(self, embedding: np.ndarray, neighbours: np.ndarray, k: int) -> np.ndarray:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "h5py")  # tslearn's own file format is not used
-            from tslearn.clustering import KShape as Library
-
         series = embedding.reshape(len(embedding), -1, int(self.state_["length"]))
         standard = np.asarray(scale(series.astype(np.float64), "series")).swapaxes(1, 2)
         rows = self._sample(len(standard), max(_MOST_PAIRS // k, 10 * k))
-        fitted = Library(k, random_state=self._seed).fit(standard[rows])
-        if fitted.labels_ is None:
-            raise UserError(f"k-Shape left a cluster empty in every attempt. Lower k from {k}.")
-        return fitted.labels_ if len(rows) == len(standard) else fitted.predict(standard)
+        with quick_k_shape() as estimator:
+            fitted = estimator(k, random_state=self._seed).fit(standard[rows])
+            if fitted.labels_ is None:
+                raise UserError(f"k-Shape left a cluster empty in every attempt. Lower k from {k}.")
+            return fitted.labels_ if len(rows) == len(standard) else fitted.predict(standard)

@@ -7,6 +7,7 @@ DEC's sharpened assignment, not the true label that the paper's equation 15 name
 
 import math
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -93,8 +94,8 @@ class Autoencoder(nn.Module):
 
     def reconstruct(self, images: Tensor) -> Tensor:
         """(batch, channels, side, side)."""
-        small = self.decoder[:-3](self.encoder(self.shrink(images) - 0.5))
-        grow, last, squash = self.decoder[-3:]
+        *layers, grow, last, squash = cast(list[Any], self.decoder)
+        small = nn.Sequential(*layers)(self.encoder(self.shrink(images) - 0.5))
         # The same as last(grow(small)). Summing the 32 channels first leaves far less to grow.
         taps = F.conv2d(small, last.weight.movedim(2, 0).flatten(0, 1)[..., None])
         above, level, below = F.pad(grow(taps), (0, 0, 1, 1)).chunk(3, 1)

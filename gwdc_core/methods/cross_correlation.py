@@ -1,0 +1,56 @@
+"""k-Shape's two inner loops, on whole batches of series (n, length, channels).
+
+tslearn's own compile for about 20 s in every process, and then take one pair of series at a time.
+"""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from scipy import fft
+
+_BLOCK = 2**21  # correlations held at once
+_swapping = threading.Lock()
+
+
+def _correlations(series: np.ndarray, others: np.ndarray) -> Iterator[np.ndarray]:
+    """In blocks of rows, (n, m, 2 · length - 1): each series against each other at every lag."""
+    _, length, channels = series.shape
+    size = fft.next_fast_len(2 * length - 1, real=True)
+    theirs = fft.rfft(others, size, axis=1).conj()
+    step = max(1, _BLOCK // (size * max(len(others), channels)))
+    for start in range(0, len(series), step):
+        ours = fft.rfft(series[start : start + step], size, axis=1)
+        circular = fft.irfft(np.einsum("ifc,jfc->ijf", ours, theirs), size)
+        yield circular[..., np.arange(1 - length, length)]
+
+
+def similarities(series: np.ndarray, centres: np.ndarray, **_: Any) -> np.ndarray:
+    """The normalised cross-correlation (n, k) at the best lag; 0 for a series of zeros."""
+    best = np.concatenate([block.max(2) for block in _correlations(series, centres)])
+    norms = np.outer(*(np.linalg.norm(x, axis=(1, 2)) for x in (series, centres)))
+    return best / np.where(norms < 1e-9, np.inf, norms)
+
+
+def aligned(centre: np.ndarray, series: np.ndarray, **_: Any) -> np.ndarray:
+    """Each series moved to where it matches the centre best, with zeros moving in."""
+    length = len(centre)
+    lags = np.concatenate([block.argmax(2) for block in _correlations(series, centre[None])])
+    source = (np.arange(length) + lags - (length - 1))[..., None]
+    return np.take_along_axis(series, source % length, 1) * ((source >= 0) & (source < length))
+
+
+@contextmanager
+def quick_k_shape() -> Iterator[Any]:
+    """tslearn's estimator class, which uses these loops until the block ends."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "h5py")  # tslearn's own file format is not used
+        from tslearn.clustering import kshape
+
+    loops: dict[str, Any] = {"cdist_normalized_cc": similarities, "y_shifted_sbd_vec": aligned}
+    with _swapping, patch.multiple(kshape, **loops):
+        yield kshape.KShape

@@ -1,0 +1,42 @@
+"""k-Shape's inner loops, against tslearn's own."""
+
+import numpy as np
+import pytest
+
+from gwdc_core.data.generated import shapes
+from gwdc_core.methods import cross_correlation
+from gwdc_core.series import scale
+
+pytestmark = pytest.mark.filterwarnings("ignore:h5py")
+
+
+@pytest.fixture
+def theirs(monkeypatch):
+    """tslearn's k-Shape module, with its loops run as plain Python."""
+    from tslearn.clustering import kshape
+    from tslearn.metrics import cycc
+
+    monkeypatch.setattr(cycc, "normalized_cc", cycc.normalized_cc.py_func)
+    for name in ("cdist_normalized_cc", "y_shifted_sbd_vec"):
+        monkeypatch.setattr(kshape, name, getattr(cycc, name).py_func)
+    return kshape
+
+
+@pytest.mark.parametrize(("length", "channels"), [(2, 1), (17, 1), (32, 3)])
+def test_similarities_and_alignments_agree(theirs, length, channels, monkeypatch):
+    monkeypatch.setattr(cross_correlation, "_BLOCK", 500)  # several blocks
+    series, centres = np.split(np.random.default_rng(0).normal(size=(23, length, channels)), [20])
+    series[3] = 0
+    unknown = np.full(20, -1.0)
+    expected = theirs.cdist_normalized_cc(series, centres, unknown, np.full(3, -1.0), False)
+    np.testing.assert_allclose(cross_correlation.similarities(series, centres), expected)
+    expected = theirs.y_shifted_sbd_vec(centres[0], series, -1, unknown)
+    np.testing.assert_array_equal(cross_correlation.aligned(centres[0], series), expected)
+
+
+def test_the_clusters_are_tslearns_and_its_loops_are_put_back(theirs):
+    series, own = scale(shapes(n=40, length=32).series).swapaxes(1, 2), theirs.y_shifted_sbd_vec
+    with cross_correlation.quick_k_shape() as estimator:
+        ours = estimator(4, random_state=0).fit_predict(series)
+    assert theirs.y_shifted_sbd_vec is own
+    np.testing.assert_array_equal(ours, theirs.KShape(4, random_state=0).fit_predict(series))
