@@ -39,6 +39,7 @@ class Visitor:
         self.data, self.runs = SETS[number % len(SETS)], 0
         self.page, self.elements = "", list[tuple[Any, str]]()
         self.hashes: dict[str, str] = {}
+        self.polling = ""  # the last fragment that has asked to be rerun
 
     async def ask(
         self, action: str, page: str = "", query: str = "", fragment: str = "", **widget: Any
@@ -56,6 +57,8 @@ class Visitor:
             answer = ForwardMsg.FromString(await self.socket.recv(decode=False))
             if answer.HasField("new_session"):
                 self.elements = []
+            elif answer.HasField("auto_rerun"):
+                self.polling = answer.auto_rerun.fragment_id
             elif answer.HasField("navigation"):
                 pages = answer.navigation.app_pages
                 self.hashes = {one.url_pathname: one.page_script_hash for one in pages}
@@ -102,10 +105,7 @@ class Visitor:
         """Poll the way that the page's own fragments do."""
         while not self.find(kind, text):
             await asyncio.sleep(0.5)
-            polled = [
-                fragment for _, fragment in self.find("progress") + self.find("markdown", "is PCA")
-            ]
-            await self.ask("Poll", fragment=next(filter(None, polled), ""))
+            await self.ask("Poll", fragment=self.polling)
 
     async def train(self) -> None:
         """Start a run that nobody else has asked for, and wait for its UMAP."""
@@ -120,7 +120,7 @@ class Visitor:
         _times["Start to result"].append(time.perf_counter() - began)
         self.runs += 1
         await self.ask("Page change", "Embedding")
-        await self.poll_until("markdown", "UMAP by cluster")
+        await self.poll_until("bidi_component", "UMAP by cluster")
         _times["Start to UMAP"].append(time.perf_counter() - began)
         snippet = self.find("code")[0][0].code_text
         assert f"load({self.data!r})" in snippet and f"random_state={seed}," in snippet, snippet

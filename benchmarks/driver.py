@@ -100,7 +100,7 @@ def lasso(page: Page, chart: int, left: float, right: float) -> None:
     area.scroll_into_view_if_needed()
     box = area.bounding_box()
     assert box
-    corners = [(left, 0.99), (left, 0.01), (right, 0.01), (right, 0.99), (left, 0.98)]
+    corners = [(left, 0.995), (left, 0.005), (right, 0.005), (right, 0.995)]
     path = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners]
     page.mouse.move(*path[0])
     page.mouse.down()

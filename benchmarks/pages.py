@@ -20,10 +20,13 @@ _REPEATS = 6
 _WATCH = """condition => {
   const holds = new Function(`return ${condition}`);
   window.answer = new Promise(resolve => addEventListener("mouseup", ({ timeStamp }) => {
-    const look = () => holds() || performance.now() - timeStamp > 8000
+    // Looking on every frame would slow a long job down.
+    const later = () => performance.now() - timeStamp < 1000
+      ? requestAnimationFrame(look) : setTimeout(() => requestAnimationFrame(look), 50);
+    const look = () => holds() || performance.now() - timeStamp > 60000
       ? setTimeout(() => resolve(performance.now() - timeStamp))
-      : requestAnimationFrame(look);
-    requestAnimationFrame(look);
+      : later();
+    later();
   }, { once: true, capture: true }));
   window.boards = () => [...document.querySelectorAll("[data-testid=stMain] *")]
     .map(element => element.shadowRoot?.querySelector(".board[data-painted]")).filter(Boolean);
@@ -59,16 +62,20 @@ def _until(page: Page, act: Callable[[], object], condition: str) -> float:
     page.evaluate(_WATCH, condition)
     act()
     milliseconds = page.evaluate("window.answer")
-    if milliseconds > 8000:
+    if milliseconds > 60_000:
         raise TimeoutError(condition)
     settle(page)
     page.wait_for_timeout(250)
     return float(milliseconds)
 
 
+def _link(page: Page, name: str) -> Callable[[], None]:
+    return page.get_by_test_id("stSidebar").get_by_role("link", name=name).click
+
+
 def _selections(page: Page, times: Times) -> None:
     """Each is timed until the selected series and their images are drawn."""
-    ways = {
+    ways: dict[str, Callable[[], object]] = {
         "A lasso": partial(lasso, page, 0, 0.01, 0.6),
         "A point": partial(click_a_point, page),
         "A cell of the table": page.locator(".counts button").first.click,
@@ -79,11 +86,17 @@ def _selections(page: Page, times: Times) -> None:
         _until(page, page.get_by_role("button", name="Clear").click, "boards().length == 3")
 
 
+def _other_ks(page: Page) -> list[float]:
+    """Each is a new cut, with new scores and a new k-means to set beside them."""
+    k = int(page.get_by_role("spinbutton", name="Clusters (k)").input_value())
+    step = page.get_by_test_id("stNumberInputStepUp").first.click
+    return [_until(page, step, f"drawn('Cluster {last}')") for last in range(k, k + 4)]
+
+
 def _interactions(page: Page) -> Times:
     times: Times = defaultdict(list)
     for name, painted in [*_PAINTED.items()] * _REPEATS:
-        link = page.get_by_test_id("stSidebar").get_by_role("link", name=name)
-        times[f"To {name}"].append(_until(page, link.click, painted))
+        times[f"To {name}"].append(_until(page, _link(page, name), painted))
     visit(page, "Images")
     for _ in range(_REPEATS):
         before = page.locator(".title").first.inner_text().split(",")[0] + ","
@@ -97,23 +110,27 @@ def _interactions(page: Page) -> Times:
     return times
 
 
-def _two_runs(page: Page, url: str, name: str) -> None:
-    """Give the data set runs to compare, and wait for the map of the newer."""
-    for query in ("method=kmeans", "effort=fast"):
+def _two_runs(page: Page, url: str, name: str) -> list[float]:
+    """Seconds from Start to the result for two quick methods, and on to the second one's UMAP."""
+    times = []
+    for query, title in (("method=kmeans", "k-means"), ("effort=fast", "fast")):
         page.goto(f"{url}/Train?data={name}&{query}")
-        page.get_by_role("button", name="Start").click()
-        page.get_by_text("k-means finished" if "kmeans" in query else "fast finished").wait_for()
-    visit(page, "Embedding")
-    page.get_by_text("UMAP by cluster").wait_for()
+        settle(page)
+        start = page.get_by_role("button", name="Start").click
+        times.append(_until(page, start, f"document.body.textContent.includes('{title} finished')"))
+    times.append(_until(page, _link(page, "Embedding"), "drawn('UMAP by cluster')"))
+    return [milliseconds / 1000 for milliseconds in times]
 
 
 def main() -> None:
     """Print the table."""
     with tempfile.TemporaryDirectory() as home, chromium() as browser, serve(Path(home)) as server:
         columns, page = {}, laptop(browser)
-        for name in ("Coffee", "Crop", "CBF"):
-            _two_runs(page, server.url, name)
-            columns[name] = _interactions(page)
+        _two_runs(page, server.url, "GeneratedShapes")  # the workers are warm after this
+        header("Seconds", "Start to the result, k-means", "The same, `fast`", "Embedding to UMAP")
+        for name in ("Coffee", "CBF", "Crop"):
+            row(name, *_two_runs(page, server.url, name))
+            columns[name] = _interactions(page) | {"Another k": _other_ks(page)}
 
         page.goto(f"{server.url}/Train?data=Coffee&method=dc&steps=1000000")
         page.get_by_role("button", name="Start").click()
@@ -126,8 +143,8 @@ def main() -> None:
         stopped = _until(page, stop, "document.body.textContent.includes('was stopped after')")
         header("Milliseconds: median (first time)", *columns)
         for action in columns["CBF"]:
-            taken = (column[action] for column in columns.values())
-            row(action, *(f"{median(later):.0f} ({first:.0f})" for first, *later in taken))
+            taken = (column.get(action) for column in columns.values())
+            row(action, *(f"{median(t[1:]):.0f} ({t[0]:.0f})" if t else "" for t in taken))
         print(f"\nFrom Stop to a saved run: {stopped / 1000:.1f} s.")
 
         page.goto(f"{server.url}/Train?data=CBF")

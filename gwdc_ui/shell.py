@@ -56,8 +56,9 @@ def _sidebar() -> None:
         )
 
 
-def _frame() -> None:
-    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=240)
+def _frame(name: str) -> None:
+    tab = "GW-DC Studio" if name == "Home" else f"{name} · GW-DC Studio"
+    st.set_page_config(tab, _ICON, layout="wide", initial_sidebar_state=240)
     st.logo(_ICON, size="large")
     access.require_password()
     state.start()
@@ -75,19 +76,17 @@ def route() -> None:
     pages = [st.Page(script_of(name), default=name == "Home") for name in PAGES]
     chosen = st.navigation(pages, position="hidden")
     st.session_state["routed"] = True
-    _frame()
+    _frame(chosen.url_path or "Home")
     chosen.run()
 
 
 @contextmanager
 def page(name: str) -> Iterator[None]:
     """Every page script runs inside this, so that each works as the first one opened."""
-    title = "GW-DC Studio" if name == "Home" else name
-    st.set_page_config(title if name == "Home" else f"{name} · GW-DC Studio")
     if "routed" not in st.session_state:
-        _frame()
+        _frame(name)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.title(title, anchor=False, width="content")
+        st.title("GW-DC Studio" if name == "Home" else name, anchor=False, width="content")
         st.caption(PAGES[name][1], width="content")
     for message in st.session_state.pop("messages", []):
         st.warning(plain(message), icon=":material/info:")

@@ -16,8 +16,7 @@ with page("Embedding"):
             cluster_map.settings()
             export_place = st.container(width="content")
         cluster_map.scores(result)
-        points, projection = cluster_map.project(result)
-        cluster_map.explore(result, points, projection)
+        points, projection = cluster_map.maps(result)
         tabs = st.tabs(list(details.TABS), key="details", on_change="rerun")
         for tab, section in zip(tabs, details.TABS.values(), strict=True):
             if tab.open:

@@ -82,8 +82,10 @@ def assert_sound(app):
     assert "nan" not in " ".join(metric.value for metric in app.metric)
     for layer in (layer for panel in panels_of(app) for layer in panel.get("layers", ())):
         x, y = (np.frombuffer(base64.b64decode(layer[axis]), "<f4") for axis in "xy")
-        if layer["kind"] in ("points", "bars", "area"):
+        if layer["kind"] in ("points", "bars"):
             assert np.isfinite(x).all() and np.isfinite(y).all()
+        if layer["kind"] == "area":  # NaN in both parts one outline from the next
+            assert (np.isfinite(x) == np.isfinite(y)).all()
         assert not np.isinf(y).any()
 
 
@@ -133,7 +135,7 @@ def test_changing_k_cuts_again_without_a_new_run(small):
     run = saved(small, "fusion", effort="fast")
     app = opened("Embedding", small)
     app.number_input(f"k-{run}").set_value(2).run()
-    assert [p["title"] for p in panels_of(app)] == ["Cluster 0", "Cluster 1"]
+    assert [p["title"] for p in panels_of(app)][2:] == ["Cluster 0", "Cluster 1"]
     assert list(RunStore().summaries()[0]) == [run]
 
 

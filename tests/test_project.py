@@ -53,9 +53,9 @@ def test_the_wheel_carries_the_app_inside_its_packages(tmp_path):
     assert names - {"bin", "Scripts"} == {"gwdc_core", "gwdc_ui"}
     for file in ("site/pages/Train.py", "site/.streamlit/config.toml", "live/board.js"):
         assert (tmp_path / "gwdc_ui" / file).is_file()
-    script = "from gwdc_ui.cli.app import _script; print(_script())"
+    script = "from gwdc_ui import SITE; print(SITE)"
     env = os.environ | {"PYTHONPATH": str(tmp_path)}
     found = subprocess.check_output(
         [sys.executable, "-c", script], cwd=tmp_path, env=env, text=True
     )
-    assert Path(found.strip()) == tmp_path / "gwdc_ui/site/app.py"
+    assert Path(found.strip()) == tmp_path / "gwdc_ui/site"

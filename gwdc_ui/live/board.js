@@ -2,6 +2,7 @@
 
 const SETTLE_MS = 250, RESEND_MS = 2000, PLAY_MS = 160;
 const OFF_SCREEN_MS = 150; // what lies below the window waits until the rest has been shown
+const SAVED_RATIO = 3; // pixels of a saved figure to one on the page
 const boards = new WeakMap();
 
 function add(parent, tag, className = "", text = "") {
@@ -137,13 +138,12 @@ class Board {
       side ? terms[name][side === "i" ? i : j] : +floats(cells[name])[i * this.size + j].toPrecision(3));
   }
 
-  save({ canvas, panel }) {
-    const g = Object.assign(document.createElement("canvas"), { width: canvas.width, height: canvas.height }).getContext("2d");
-    g.fillStyle = this.theme.background;
-    g.fillRect(0, 0, canvas.width, canvas.height);
-    g.drawImage(canvas, 0, 0);
-    const download = `${panel.title.replace(/\W+/g, "-") || "figure"}.png`;
-    Object.assign(document.createElement("a"), { href: g.canvas.toDataURL(), download }).click();
+  save(view) {
+    draw(view, view.canvas.getBoundingClientRect(), { ...this, theme: { ...this.theme, ratio: SAVED_RATIO } });
+    const href = captioned(view, this.theme, SAVED_RATIO).toDataURL();
+    const download = `${view.panel.title.replace(/\W+/g, "-") || "figure"}.png`;
+    Object.assign(document.createElement("a"), { href, download }).click();
+    this.paint();
   }
 
   paintSoon() {
@@ -154,6 +154,7 @@ class Board {
   paint() {
     const style = getComputedStyle(this.root), token = (name) => style.getPropertyValue(`--st-${name}`);
     this.theme = { text: token("text-color"), border: token("border-color"), background: token("background-color"), font: token("font") };
+    this.theme.ratio = window.devicePixelRatio || 1;
     this.theme.zoom = Math.min(Math.max(window.innerHeight / 720, 1), 1.5); // taller plots on a projector
     for (const { canvas, panel } of this.views)
       canvas.style.cssText = panel.pixels ? `aspect-ratio: ${panel.shape[1]} / ${panel.shape[0]}` : `height: ${Math.round(panel.height * this.theme.zoom)}px`;
@@ -212,6 +213,9 @@ class Board {
       setText(view.bar[2], panel.bar[1]);
       view.bar[1].style.background = `linear-gradient(to right, ${panel.stops.join()})`;
     }
+    const legend = JSON.stringify(panel.legend);
+    if (legend === view.legendKey) return; // its buttons keep the focus
+    view.legendKey = legend;
     view.legend.replaceChildren();
     panel.legend?.forEach(({ name, colour }, position) => {
       const entry = add(view.legend, panel.codes ? "button" : "span");

@@ -7,7 +7,7 @@ function buildCounts(parent, { axes, rows, columns, cells }, onClick) {
     element.style.gridArea = `${row + 2} / ${column + 2}`;
     return element;
   };
-  grid.style.gridTemplateColumns = `fit-content(7rem) repeat(${columns.length}, minmax(max-content, 1fr))`;
+  grid.style.gridTemplateColumns = `max-content repeat(${columns.length}, minmax(max-content, 1fr))`;
   grid.classList.toggle("dense", Math.max(rows.length, columns.length) > 8);
   put("span", "top side", axes[0], -1, -1);
   columns.forEach((name, j) => put("span", "top", columns.length > 4 ? name : `${axes[1]} ${name}`, -1, j));

@@ -133,12 +133,33 @@ function drawPlot(g, panel, width, height, theme, hover, size) {
 }
 
 function draw(view, { width, height }, { theme, hover, size, maps }) {
-  const { canvas, panel } = view;
-  const ratio = window.devicePixelRatio || 1;
+  const { canvas, panel } = view, { ratio } = theme;
   Object.assign(canvas, { width: Math.round(width * ratio), height: Math.round(height * ratio) });
   // A canvas in main memory is the quicker kind for small pictures that change all the time.
   const g = canvas.getContext("2d", { willReadFrequently: true });
   if (panel.codes) return maps.paint(view, g, theme);
   g.scale(ratio, ratio);
   (panel.pixels ? drawImage : drawPlot)(g, panel, width, height, theme, hover, size);
+}
+
+// A copy of the canvas to take away, between its title and its legend.
+function captioned({ canvas, panel }, theme, ratio) {
+  const LINE = 20, [width, height] = [canvas.width / ratio, canvas.height / ratio], font = `13px ${theme.font}`;
+  const g = document.createElement("canvas").getContext("2d"), top = panel.title ? LINE : 0;
+  let x = width, y = top + height;
+  g.font = font;
+  const entries = (panel.legend ?? []).map((entry) => {
+    const room = g.measureText(entry.name).width + 28;
+    if (x + room > width) [x, y] = [0, y + LINE];
+    return { ...entry, x: (x += room) - room, y: y - LINE / 2 };
+  });
+  Object.assign(g.canvas, { width: canvas.width, height: Math.round(y * ratio) });
+  Object.assign(g, { font, fillStyle: theme.background, textBaseline: "middle" }).scale(ratio, ratio);
+  g.fillRect(0, 0, width, y);
+  g.drawImage(canvas, 0, top, width, height);
+  for (const { x, y, colour } of entries) dot(g, colour, x + 9, y, 4.5);
+  g.fillStyle = theme.text;
+  for (const { x, y, name } of entries) g.fillText(name, x + 18, y);
+  g.fillText(panel.title, 4, LINE / 2);
+  return g.canvas;
 }

@@ -70,7 +70,7 @@ class Maps {
 
   paint(view, g, theme) {
     const { width, height } = g.canvas, { x, y, zoom } = this.frame, { xy, selected, crossed } = this;
-    const ratio = window.devicePixelRatio || 1, codes = (view.codes = bytes(view.panel.codes));
+    const { ratio } = theme, codes = (view.codes = bytes(view.panel.codes));
     const radius = ratio * Math.min(this.cloud.radius * theme.zoom ** 0.5 * zoom ** 0.35, 6);
     const pad = Math.ceil(1.5 * radius), places = (view.places = new Int32Array(xy.length));
     g.fillStyle = theme.background;
@@ -85,7 +85,7 @@ class Maps {
       colour: Uint8Array.from(rgb(colour), (level, c) => pixels[c] + strength * (level - pixels[c])),
       mark: stamps[symbol],
     }));
-    const looks = [looksAt(selected.includes(1) ? 0.2 : 1), looksAt(1)];
+    const looks = [looksAt(selected.includes(1) ? 0.25 : 1), looksAt(1)];
     for (let layer = 0; layer < 4; layer++) // crosses lie above dots, and the selected above the rest
       for (let i = 0; i < selected.length; i++) {
         if (2 * selected[i] + crossed[i] !== layer) continue;
@@ -103,7 +103,7 @@ class Maps {
   // What changes with every move of the pointer: rings round points, and the lasso.
   overlay({ canvas, picture, places, radius, only, path = [] }) {
     if (!picture) return;
-    const g = canvas.getContext("2d"), ratio = window.devicePixelRatio || 1;
+    const g = canvas.getContext("2d"), { ratio } = this.board.theme;
     g.resetTransform();
     g.putImageData(picture, 0, 0);
     stroke(g, this.board.theme.text, 1.5 * ratio, path);
@@ -117,7 +117,7 @@ class Maps {
   }
 
   nearest({ places }, [x, y]) {
-    let best = -1, least = (REACH * (window.devicePixelRatio || 1)) ** 2;
+    let best = -1, least = (REACH * this.board.theme.ratio) ** 2;
     for (let i = 0; i < places.length; i += 2) {
       const distance = (places[i] - x) ** 2 + (places[i + 1] - y) ** 2;
       if (distance < least) [best, least] = [i / 2, distance];

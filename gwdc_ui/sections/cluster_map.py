@@ -17,7 +17,7 @@ from gwdc_ui.sections import exports, selection
 from gwdc_ui.sections.run_list import SCORES, run_label
 from gwdc_ui.widgets import action, channel_picker, control, plain_errors
 
-_HOW = "Click a point, or drag round some. Ctrl and the wheel zoom; Shift and a drag pan."
+_HOW = "Click or lasso to select, Ctrl-scroll to zoom, Shift-drag to pan."
 
 
 def choose_result(runs: dict[str, Summary]) -> Result:
@@ -81,41 +81,40 @@ def scores(result: Result) -> None:
 
 
 def _umap(result: Result) -> np.ndarray | None:
+    if len(result.run.model.anchors_) < FEWEST_FOR_UMAP:
+        raise UserError(f"UMAP needs {FEWEST_FOR_UMAP} distinct series.")
     key = (result.run.summary.created, result.data.digest)
     return services.layouts().get(key, result.run.model, state.chosen(ProjectionSettings))
 
 
 @st.fragment(run_every=0.5)
 def _await_umap(result: Result) -> None:
-    try:
+    with suppress(UserError):  # the page says so
         if _umap(result) is None:
-            st.caption(
-                "**This is PCA.** UMAP takes its place when it is ready, "
-                "which is slowest the first time on a machine."
-            )
             return
-    except UserError:
-        pass  # the page says so
     st.rerun()
 
 
-def project(result: Result) -> tuple[np.ndarray, str]:
-    """The points (n, 2), and the projection's name. PCA stands in for UMAP, and says so."""
-    if state.get("projection") == "pca":
-        return result.pca, "PCA"
-    try:
-        if len(result.run.model.anchors_) < FEWEST_FOR_UMAP:
-            raise UserError(f"UMAP needs {FEWEST_FOR_UMAP} distinct series.")
-        if (points := _umap(result)) is not None:
-            return points, "UMAP"
-        _await_umap(result)
-    except UserError as error:
-        st.caption(f"**This is PCA.** {error}")
-    return result.pca, "PCA"
+def maps(result: Result) -> tuple[np.ndarray, str]:
+    """UMAP, or PCA in its place, and the selection. Returns the points and their name."""
+    umap, note, waiting = None, "", False
+    if state.get("projection") == "umap":
+        try:
+            umap = _umap(result)
+            waiting = umap is None
+            note = "**This is PCA.** UMAP follows when it is ready. " * waiting
+        except UserError as error:
+            note = f"**This is PCA.** {error} "
+    shown = (result.pca, "PCA") if umap is None else (umap, "UMAP")
+    _explore(result, *shown, note)
+    if waiting:
+        with st.sidebar:  # it draws nothing, and would leave a gap in the page
+            _await_umap(result)
+    return shown
 
 
 @st.fragment
-def explore(result: Result, points: np.ndarray, projection: str) -> None:
+def _explore(result: Result, points: np.ndarray, projection: str, note: str) -> None:
     """The points by cluster and by class, and what is selected. A selection reruns only this."""
     data, wrong = result.data, np.flatnonzero(result.mismatched)
     sides = [Side(f"{projection} by cluster", result.groups)]
@@ -123,7 +122,7 @@ def explore(result: Result, points: np.ndarray, projection: str) -> None:
         sides.append(Side(f"{projection} by true class", groups.classes_of(data), "Class "))
     chosen, choose = selection.selected(result), partial(selection.select, result)
     show_maps(f"maps-{data.digest}", points, data.ids, sides, wrong, chosen, choose)
-    st.caption(f"✕ marks the {len(wrong):,} mismatched. " * bool(len(wrong)) + _HOW)
+    st.caption(note + f"✕ marks the {len(wrong):,} mismatched. " * bool(len(wrong)) + _HOW)
     with plain_errors():
         selection.inspect(result, partial(exports.selection_button, result, points, projection))
     state.update_url()

@@ -126,7 +126,7 @@ def inspect(result: Result, download: Callable[[np.ndarray], None]) -> None:
             _many(result, rows)
         else:
             st.caption(
-                "Lasso or click points in either map, or click a cell of the table, to see those "
+                "Pick points in either map, a name under it or a cell of the table, to see those "
                 "series and their images. One series also shows its neighbours, its confidence "
                 "(the share of its neighbours in its cluster) and what the model looked at."
             )

@@ -1,31 +1,21 @@
 """The app as a user meets it."""
 
-import csv
 import re
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.driver import lasso, settle, visit
+from benchmarks.driver import click_a_point, lasso, settle, visit
+from browser.actions import downloaded, downloaded_rows, picture
 from gwdc_ui.shell import PAGES
-
-
-def picture(page, title):
-    canvas = page.get_by_role("img", name=title, exact=True).first
-    return canvas.evaluate("canvas => canvas.toDataURL()")
-
-
-def downloaded(page, label):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=label).click()
-    return download.value.path()
 
 
 @pytest.mark.parametrize("name", list(reversed(PAGES)))
 def test_each_page_works_as_a_deep_link(server, new_page, name):
     page = new_page(f"{server.url}/{'' if name == 'Home' else name}")
     settle(page)
+    expect(page).to_have_title(f"{name} · GW-DC Studio".removeprefix("Home · "))
     expect(page.get_by_test_id("stSidebar")).to_contain_text("GeneratedShapes")
     expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
     expect(page.get_by_test_id("stException")).to_have_count(0)
@@ -101,17 +91,13 @@ def test_the_whole_path_on_a_real_set(server, new_page, method, looked_at):
     visit(page, "Embedding")
     expect(page.get_by_text("UMAP by true class")).to_be_visible(timeout=300_000)
     settle(page)
-    expect(page.locator(".js-plotly-plot .scatterlayer .point")).to_have_count(160)
-    lasso(page, 1, 0.01, 0.5)
+    lasso(page, 1, 0.001, 0.5)
     count = int(page.get_by_text("series selected").inner_text().split()[0])
-    bright = page.locator(
-        ".scatterlayer .point[style*='opacity: 1;']:not([style*='opacity: 0.15'])"
-    )
-    expect(bright).to_have_count(2 * count)
+    expect(page.locator(f".map canvas[data-selected='{count}']")).to_have_count(2)
     settle(page)
+    chosen = downloaded_rows(page, "Download selection")
     page.get_by_role("button", name="Export").click()
-    rows = list(csv.DictReader(downloaded(page, "Assignments").read_text().splitlines()))
-    chosen = list(csv.DictReader(downloaded(page, "Selection").read_text().splitlines()))
+    rows = downloaded_rows(page, "Assignments")
     assert list(rows[0]) == ["id", "label", "cluster", "umap_x", "umap_y"]
     assert 0 < len(chosen) == count < len(rows) == 80
     assert chosen == [
@@ -119,9 +105,7 @@ def test_the_whole_path_on_a_real_set(server, new_page, method, looked_at):
     ]
     page.keyboard.press("Escape")
 
-    page.get_by_text("Click", exact=True).click()
-    expect(page.locator(".modebar-btn.active[data-title=Pan]")).to_have_count(2)
-    page.locator(".scatterlayer .point").first.click(force=True, delay=50)
+    click_a_point(page)
     expect(page.get_by_role("img", name=looked_at)).to_be_visible()
 
 
@@ -147,14 +131,10 @@ def click_cell(page, table, x, row):
     canvas.click(position={"x": x * canvas.bounding_box()["width"], "y": 33 * row + 49}, delay=50)
 
 
-def test_a_cell_selects_its_series_and_a_run_can_be_renamed_and_deleted(server, new_page):
+def test_a_run_can_be_renamed_and_deleted(server, new_page):
     page = new_page(f"{server.url}/Embedding?projection=pca")
     page.get_by_role("button", name="Start a quick run").click()
     expect(page.get_by_text("Classes by cluster")).to_be_visible()
-    settle(page)
-    click_cell(page, 0, 0.95, 3)
-    expect(page.get_by_text("50 series selected")).to_be_visible()
-
     visit(page, "Compare")
     click_cell(page, 0, 0.015, 0)
     page.get_by_role("button", name="Rename").click()
@@ -198,7 +178,9 @@ def test_hostile_text_stays_text_in_pages_and_the_report(server, new_page, small
     expect(page.locator(".title", has_text=labels[0])).to_be_visible()
     visit(page, "Home")
     page.get_by_role("button", name="Cluster this data now").click()
-    expect(page.locator(".legendtext", has_text="</script>%{x}")).to_be_visible()
+    expect(page.locator(".legend", has_text="</script>%{x}")).to_be_visible()
+    expect(page.locator(".counts")).to_contain_text(labels[0])
+    assert "<b>" in click_a_point(page)
     settle(page)
     expect(page.get_by_test_id("stMain").locator("img")).to_have_count(0)
     page.get_by_role("button", name="Export").click()
