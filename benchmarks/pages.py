@@ -1,8 +1,9 @@
-"""How long the pages take in Chromium, from an input to the painted answer.
+"""How long the pages take in Chromium, from an input until the window shows the answer.
 
 Needs CBF and Crop, from GWDC_DATA or a download.
 """
 
+import random
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from benchmarks.driver import chromium, click_a_point, laptop, lasso, serve, set
 from benchmarks.timing import header, row
 
 _REPEATS = 6
+_pauses = random.Random(0)
 # Milliseconds from the next release of the mouse until a condition holds and a frame is painted
 _WATCH = """condition => {
   const holds = new Function(`return ${condition}`);
@@ -51,7 +53,7 @@ _PAINTED = {
     "Images": "drawn('Point at a pixel')",
     "Wavelet": "drawn('Difference')",
     "Train": "document.querySelector('[aria-label=Method]')",
-    "Embedding": "drawn('by true class') && boards().length == 3",
+    "Embedding": "drawn('by true class')",
     "Compare": "drawn('to cluster') && document.querySelector('[data-testid=stDataFrame] canvas')",
     "Learn": "drawn('values become')",
 }
@@ -65,7 +67,9 @@ def _until(page: Page, act: Callable[[], object], condition: str) -> float:
     if milliseconds > 60_000:
         raise TimeoutError(condition)
     settle(page)
-    page.wait_for_timeout(250)
+    # A fixed pause would put every click at the same moment between two polls for progress.
+    polling = page.get_by_role("progressbar").count()
+    page.wait_for_timeout(250 + (_pauses.uniform(0, 1000) if polling else 0))
     return float(milliseconds)
 
 
@@ -80,6 +84,7 @@ def _selections(page: Page, times: Times) -> None:
         "A point": partial(click_a_point, page),
         "A cell of the table": page.locator(".counts button").first.click,
     }
+    page.locator(".counts").wait_for()
     page.locator(".map").first.evaluate("map => map.scrollIntoView()")  # brings the series in view
     for name, act in [*ways.items()] * _REPEATS:
         times[name].append(_until(page, act, "boards().length == 4"))

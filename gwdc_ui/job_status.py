@@ -5,7 +5,7 @@ import streamlit as st
 from gwdc_core.runs.jobs import Job
 from gwdc_core.runs.run import Request
 from gwdc_ui import services, state
-from gwdc_ui.access import owner
+from gwdc_ui.access import owner, shared
 from gwdc_ui.text import plain, short
 
 _POLL_SECONDS = 1.0  # each poll makes the browser lay out the page, whatever the user is doing
@@ -84,9 +84,11 @@ def _poll() -> None:
 
 
 def in_sidebar() -> None:
-    """Show the running job, polling only for as long as there is one."""
+    """Show the running job, polling only for as long as there is one. It waits for this page."""
     jobs = active()
     _watch(jobs)
     _report_ended()
     if jobs:
+        if not shared():  # a class would keep training paused
+            services.jobs().pause()
         _poll()

@@ -60,6 +60,19 @@ def test_stopping_keeps_a_result_and_is_for_the_owner_alone(jobs, endless):
     assert run.summary.stopped and run.model.n_clusters_ == 4
 
 
+def test_a_pause_holds_training_only_for_as_long_as_it_is_renewed(jobs, endless):
+    def steps_in_a_second(meanwhile):
+        before = endless.fraction
+        for _ in range(20):
+            meanwhile()
+            time.sleep(0.05)
+        return endless.fraction - before
+
+    steps_in_a_second(jobs.pause)  # the last report from before the pause comes in
+    paused = steps_in_a_second(jobs.pause)
+    assert steps_in_a_second(lambda: None) > 2 * paused
+
+
 def test_owners_take_turns_and_know_their_place(jobs, submit, endless):
     greedy = [submit("greedy", random_state=seed) for seed in (10, 11, 12)]
     modest = submit("modest", random_state=13)

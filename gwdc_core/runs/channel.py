@@ -48,7 +48,7 @@ class Worker:
             process_group=0,
         )
         if sys.platform != "win32":  # pages come before training, and that before UMAP
-            niceness = min(os.nice(0) + (15 if role == "umap" else 10), 19)
+            niceness = os.nice(0) + (10 if role == "umap" else 5)
             os.setpriority(os.PRIO_PROCESS, self.process.pid, niceness)
         self._sending = threading.Lock()
 

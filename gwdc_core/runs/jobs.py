@@ -128,6 +128,13 @@ class Jobs(Service):
         timer.daemon = True
         timer.start()
 
+    def pause(self) -> None:
+        """Hold a network's training for a moment, to leave every core to something urgent."""
+        with self._changed:
+            training = any(job.history.losses for job in self._active)
+        if training:
+            self.worker.send({"pause": True})
+
     def _abandon(self, job: Job) -> None:
         """Kill a worker that cannot be interrupted and has nothing yet that is worth keeping."""
         with self._changed:

@@ -23,11 +23,13 @@ from gwdc_core.runs.lazy_umap import import_umap
 from gwdc_core.runs.run import History, Request, data_from_tree, run_to_tree
 
 _REPORT_SECONDS = 0.15
+_PAUSE_SECONDS = 0.3
 _QUIET_SECONDS = 3
 Message = dict[str, Any]
 
 _tasks: queue.Queue[Message] = queue.Queue()
 _stop = threading.Event()
+_pause = threading.Event()
 
 
 def _listen() -> None:
@@ -36,8 +38,11 @@ def _listen() -> None:
             message = receive(sys.stdin.buffer)
             if "stop" in message:
                 _stop.set()
+            elif "pause" in message:
+                _pause.set()
             else:
                 _stop.clear()
+                _pause.clear()
                 _tasks.put(message)
     finally:
         os._exit(0)  # the server has gone, and nobody is left to take a result
@@ -54,6 +59,9 @@ def _train(task: Message, reply: Callable[[Message], None]) -> Message:
             reply({"stage": progress.stage, "fraction": progress.fraction} | news)
             last_time, last_stage = time.monotonic(), progress.stage
             frames_sent += len(fresh)
+        if _pause.is_set():
+            _stop.wait(_PAUSE_SECONDS)
+            _pause.clear()
         return _stop.is_set()
 
     run = execute(Request(**task["request"]), data_from_tree(task["data"]), watcher, frames=True)

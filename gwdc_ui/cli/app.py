@@ -73,6 +73,7 @@ def _warm_up() -> None:
     import_module("gwdc_ui.services").jobs()
     for module in ("gwdc_ui.pictures", "gwdc_ui.sections.cluster_map", "gwdc_core.methods.fusion"):
         import_module(module)
+    import_module("gwdc_core.data").catalogue()
     gc.freeze()  # else each full collection would walk torch and scikit-learn, and stall a page
 
 

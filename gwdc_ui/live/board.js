@@ -20,7 +20,7 @@ class Board {
     this.later = [];
     this.settled = true;
     this.maps = new Maps(this);
-    this.resizing = new ResizeObserver(() => this.root.clientWidth !== this.width && this.paintSoon());
+    this.resizing = new ResizeObserver(() => this.views && this.root.clientWidth !== this.width && this.paintSoon());
     this.resizing.observe(this.root);
   }
 
@@ -171,6 +171,12 @@ class Board {
     });
   }
 
+  receive(board) {
+    clearTimeout(this.waiting);
+    if (this.views || this.root.getBoundingClientRect().top < window.innerHeight) this.update(board);
+    else this.waiting = setTimeout(() => this.update(board), OFF_SCREEN_MS);
+  }
+
   update(board) {
     const controls = JSON.stringify([board.sliders.map((s) => s.name), board.figures.length]);
     const rows = JSON.stringify(board.counts ?? board.rows.map((r) => ({ ...r, panels: r.panels.map((p) => [!p.bar, !p.edge, !p.hover]) })));
@@ -228,7 +234,7 @@ class Board {
   close() {
     this.resizing.disconnect();
     cancelAnimationFrame(this.frame);
-    [this.resend, this.settling, this.playing, ...this.later].forEach(clearTimeout);
+    [this.resend, this.settling, this.playing, this.waiting, ...this.later].forEach(clearTimeout);
     this.root.remove();
   }
 }
@@ -237,7 +243,7 @@ export default function ({ parentElement, data, setStateValue }) {
   if (!boards.has(parentElement)) boards.set(parentElement, new Board(parentElement));
   const board = boards.get(parentElement);
   board.setStateValue = setStateValue;
-  board.update(data.board);
+  board.receive(data.board);
   return () => {
     board.close();
     boards.delete(parentElement);
