@@ -57,6 +57,13 @@ _PAINTED = {
     "Compare": "drawn('to cluster') && document.querySelector('[data-testid=stDataFrame] canvas')",
     "Learn": "drawn('values become')",
 }
+_FINISHED = "document.body.textContent.includes('{} finished in')"
+_TRAININGS = {
+    "`balanced` on CBF, first clusters": ("data=CBF", "drawn('coloured by cluster')"),
+    "DC on CBF": ("data=CBF&method=dc", _FINISHED.format("DC, GADF")),
+    "`balanced` on CBF": ("data=CBF&random_state=1", _FINISHED.format("GW-Fusion, GADF")),
+    "DeTSEC on JapaneseVowels": ("data=JapaneseVowels&method=detsec", _FINISHED.format("DeTSEC")),
+}
 Times = dict[str, list[float]]
 
 
@@ -115,23 +122,28 @@ def _interactions(page: Page) -> Times:
     return times
 
 
+def _train(page: Page, url: str, condition: str) -> float:
+    """Seconds from Start until the condition holds."""
+    page.goto(url)
+    settle(page)
+    return _until(page, page.get_by_role("button", name="Start").click, condition) / 1000
+
+
 def _two_runs(page: Page, url: str, name: str) -> list[float]:
     """Seconds from Start to the result for two quick methods, and on to the second one's UMAP."""
-    times = []
-    for query, title in (("method=kmeans", "k-means"), ("effort=fast", "fast")):
-        page.goto(f"{url}/Train?data={name}&{query}")
-        settle(page)
-        start = page.get_by_role("button", name="Start").click
-        times.append(_until(page, start, f"document.body.textContent.includes('{title} finished')"))
-    times.append(_until(page, _link(page, "Embedding"), "drawn('UMAP by cluster')"))
-    return [milliseconds / 1000 for milliseconds in times]
+    return [
+        _train(page, f"{url}/Train?data={name}&method=kmeans", _FINISHED.format("k-means")),
+        _train(page, f"{url}/Train?data={name}&effort=fast", _FINISHED.format("fast")),
+        _until(page, _link(page, "Embedding"), "drawn('UMAP by cluster')") / 1000,
+    ]
 
 
 def main() -> None:
-    """Print the table."""
+    """Print the tables."""
     with tempfile.TemporaryDirectory() as home, chromium() as browser, serve(Path(home)) as server:
         columns, page = {}, laptop(browser)
-        _two_runs(page, server.url, "GeneratedShapes")  # the workers are warm after this
+        _train(page, f"{server.url}/Train?steps=1", _FINISHED.format("GADF"))
+        _two_runs(page, server.url, "GeneratedShapes")  # both workers are warm after this
         header("Seconds", "Start to the result, k-means", "The same, `fast`", "Embedding to UMAP")
         for name in ("Coffee", "CBF", "Crop"):
             row(name, *_two_runs(page, server.url, name))
@@ -152,12 +164,10 @@ def main() -> None:
             row(action, *(f"{median(t[1:]):.0f} ({t[0]:.0f})" if t else "" for t in taken))
         print(f"\nFrom Stop to a saved run: {stopped / 1000:.1f} s.")
 
-        page.goto(f"{server.url}/Train?data=CBF")
-        settle(page)
-        start = page.get_by_role("button", name="Start").click
-        first = _until(page, start, "drawn('coloured by cluster')")
-        print(f"Balanced on CBF: first clusters on screen after {first / 1000:.1f} s.")
-        print(page.get_by_text("GADF finished in").inner_text().partition(" ")[2])
+        header("From Start", "Seconds")
+        for title, (query, condition) in _TRAININGS.items():
+            row(title, _train(page, f"{server.url}/Train?{query}", condition))
+            page.get_by_text("finished in").wait_for()
 
 
 if __name__ == "__main__":
