@@ -51,7 +51,7 @@ def main() -> None:
         images = to_images(x)
         pairs["enhancement"] = partial(enhance, images), partial(_pywavelets, images)
         for name, pair in pairs.items():
-            ours, theirs = (best_of(work, 5 if n == 1000 else 2) for work in pair)
+            ours, theirs = (best_of(work, 20 if n == 1000 else 3) for work in pair)
             row(f"{name}, {n:,} series", ours, theirs, theirs / ours)
     with tempfile.TemporaryDirectory() as folder:
         path, data = Path(folder, "Big_TRAIN.tsv"), cylinder_bell_funnel(15_000)

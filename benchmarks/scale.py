@@ -29,6 +29,10 @@ METHODS = {
     "k-Shape": ("kshape", {}),
 }
 OURS = list(METHODS)[:4]
+# A process's peak memory starts at its parent's, so a small one stands in between.
+_WITH_PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def _command(source: str, name: str) -> tuple[float, float, float]:
@@ -37,15 +41,10 @@ def _command(source: str, name: str) -> tuple[float, float, float]:
     flags = [f"--{key}={value}" for key, value in values.items()] + ["-k3"] * source.endswith("npy")
     command = [*GWDC, "cluster", source, "--method", method, "--json", *flags]
 
-    def run() -> tuple[float, float]:
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-            assert child.stdout
-            seconds = json.load(child.stdout)["seconds"]
-            peak = os.wait4(child.pid, 0)[2].ru_maxrss
-        return seconds, peak / (1e9 if sys.platform == "darwin" else 1e6)
-
-    total, (seconds, memory) = timed(run)
-    return total, seconds, memory
+    launch = [sys.executable, "-c", _WITH_PEAK, *command]
+    total, output = timed(lambda: subprocess.check_output(launch, stderr=subprocess.DEVNULL))
+    result, peak = map(json.loads, output.splitlines())
+    return total, result["seconds"], peak / (1e9 if sys.platform == "darwin" else 1e6)
 
 
 def main() -> None:

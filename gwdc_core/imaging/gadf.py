@@ -22,13 +22,12 @@ def cosines(x: Tensor, size: int) -> Tensor:
     return 2 * to_unit_range(resample(x, size)) - 1
 
 
-def draw(x: Tensor, settings: ImageSettings) -> Tensor:
+def draw(x: Tensor, settings: ImageSettings, out: Tensor | None) -> Tensor:
     """(n, length) to (n, size, size): sin(φ[i] - φ[j]), or cos(φ[i] + φ[j]) for summation."""
     cos = cosines(x, settings.image_size)
     cos, sin = cos.float(), (1 - cos * cos).float().clamp_(min=0).sqrt_()
     # The angle-sum formulas make the image a product of thin matrices; the ones add mid-grey.
     one = torch.ones_like(cos)
     rows = (sin, -cos, one) if settings.gadf_method == "difference" else (cos, -sin, one)
-    return torch.bmm(
-        torch.stack(rows, 1).mT, torch.stack((_SWING * cos, _SWING * sin, _MID * one), 1)
-    )
+    columns = _SWING * cos, _SWING * sin, _MID * one
+    return torch.bmm(torch.stack(rows, 1).mT, torch.stack(columns, 1), out=out)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import torch
 from torch import Tensor
 
 from gwdc_core.imaging.unit_range import to_unit_range
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from gwdc_core.imaging.options import ImageSettings
 
 
-def draw(x: Tensor, settings: ImageSettings) -> Tensor:
+def draw(x: Tensor, settings: ImageSettings, out: Tensor | None) -> Tensor:
     """(n, length) to (n, size, size): v[j] - v[i], min-max scaled over the image."""
     v = 127.5 * to_unit_range(resample(x, settings.image_size)).float()
-    return v[:, None, :] + (127.5 - v)[:, :, None]
+    return torch.add(v[:, None, :], (127.5 - v)[:, :, None], out=out)

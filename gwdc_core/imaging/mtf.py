@@ -45,7 +45,7 @@ def markov_chain(x: Tensor, settings: ImageSettings) -> tuple[Tensor, Tensor]:
     return bins, counts / counts.sum(2, keepdim=True).clamp(min=1)
 
 
-def draw(x: Tensor, settings: ImageSettings) -> Tensor:
+def draw(x: Tensor, settings: ImageSettings, out: Tensor | None) -> Tensor:
     """(n, length) to (n, size, size): P(i's bin → j's bin), averaged in blocks."""
     bins, transitions = markov_chain(x, settings)
     size, q = settings.image_size, settings.mtf_bins
@@ -53,7 +53,7 @@ def draw(x: Tensor, settings: ImageSettings) -> Tensor:
     segment = torch.repeat_interleave(steps, output_size=bins.shape[1])
     # A block's mean is shares · transitions · sharesᵀ, so the full field is never built.
     shares = _count(segment * q + bins, size * q).view(-1, size, q) / steps[:, None]
-    return torch.bmm(shares @ (255 * transitions), shares.mT).clamp_(0, 255)
+    return torch.bmm(shares @ (255 * transitions), shares.mT, out=out).clamp_(0, 255)
 
 
 def _count(codes: Tensor, n_codes: int) -> Tensor:

@@ -41,12 +41,13 @@ def radius_for_rate(distance: Tensor, rate: float) -> Tensor:
     return flat.sort().values[:, rank, None, None]
 
 
-def draw(x: Tensor, settings: ImageSettings) -> Tensor:
+def draw(x: Tensor, settings: ImageSettings, out: Tensor | None) -> Tensor:
     """(n, length) to (n, size, size): 255 where two states recur, or their scaled distance."""
     distance, unit = distances(x, settings)
     if settings.rp_threshold == "none":
-        return distance.div_(distance.amax((1, 2), keepdim=True).clamp_(min=1e-30)).mul_(255)
-    if settings.rp_threshold == "value":
-        return distance.le_((settings.rp_epsilon / unit).float()).mul_(255)
-    # The floor lets identical states recur even when they outnumber the rate.
-    return distance.lt_(radius_for_rate(distance, settings.rp_rate).clamp(min=1e-30)).mul_(255)
+        distance.div_(distance.amax((1, 2), keepdim=True).clamp_(min=1e-30))
+    elif settings.rp_threshold == "value":
+        distance.le_((settings.rp_epsilon / unit).float())
+    else:  # the floor lets identical states recur even when they outnumber the rate
+        distance.lt_(radius_for_rate(distance, settings.rp_rate).clamp(min=1e-30))
+    return torch.mul(distance, 255, out=distance if out is None else out)

@@ -19,10 +19,10 @@ def images_per_chunk(size: int) -> int:
     return max(1, _CHUNK_PIXELS // size**2)
 
 
-def draw_batch(x: Tensor, settings: ImageSettings) -> Tensor:
+def draw_batch(x: Tensor, settings: ImageSettings, out: Tensor | None = None) -> Tensor:
     """A tensor (..., length) to float32 images (..., size, size) on the same device."""
     draw = import_module(f"gwdc_core.imaging.{settings.image}").draw
-    images: Tensor = draw(x.reshape(-1, x.shape[-1]), settings)
+    images: Tensor = draw(x.reshape(-1, x.shape[-1]), settings, out)
     return images.view(*x.shape[:-1], *images.shape[1:])
 
 
@@ -30,12 +30,12 @@ def draw_series(series: Series, settings: ImageSettings) -> np.ndarray:
     """Checked series to float32 images (n, channels, size, size)."""
     size = settings.image_size
     images = np.empty((len(series), n_channels(series), size, size), np.float32)
-    step = max(1, 4 * images_per_chunk(size) // n_channels(series))
-    for rows, block in by_length(series, len(series) if len(series) <= 2 * step else step):
-        drawn = draw_batch(torch.from_numpy(block), settings)
-        if len(block) == len(series):
-            return drawn.numpy()  # copying would take as long as drawing did
-        torch.from_numpy(images)[rows] = drawn
+    for rows, block in by_length(series, max(1, 8 * images_per_chunk(size) // n_channels(series))):
+        # NumPy asks the system for huge pages, so drawing straight into its array is far quicker.
+        part = images[rows]
+        draw_batch(torch.from_numpy(block), settings, torch.from_numpy(part).flatten(0, 1))
+        if not isinstance(rows, slice):
+            images[rows] = part
     return images
 
 
