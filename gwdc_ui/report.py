@@ -15,7 +15,8 @@ from gwdc_ui.text import in_figure, short
 _WEBGL_FROM = 1500
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b2733; max-width: 70rem; margin: 2rem auto; }
-section { display: grid; grid-template-columns: repeat(auto-fit, minmax(22rem, 1fr)); gap: 1rem; }
+section { display: grid; grid-template-columns: repeat(auto-fit, minmax(30rem, 1fr)); gap: 1rem; }
+section > :nth-child(3) { grid-column: 1 / -1; }
 table { border-collapse: collapse; } th, td { padding: .2rem .8rem; border: 1px solid #d9e0e7; }
 pre { background: #f3f6f9; padding: 1rem; white-space: pre-wrap; }
 """
