@@ -63,7 +63,7 @@ def stops(scale: str) -> tuple[str, ...]:
 
 def translucent(base: str, opacity: float) -> str:
     """The colour, letting the background through."""
-    red, green, blue = _rgb(base).astype(int)
+    red, green, blue = bytes.fromhex(base[1:])
     return f"rgba({red}, {green}, {blue}, {opacity:.2f})"
 
 

@@ -84,7 +84,7 @@ def _poll() -> None:
 
 
 def in_sidebar() -> None:
-    """Show the running job, polling only for as long as there is one. It waits for this page."""
+    """Show the running job, polling only while there is one, and hold it as the page is drawn."""
     jobs = active()
     _watch(jobs)
     _report_ended()

@@ -16,6 +16,8 @@ from gwdc_ui import state
 from gwdc_ui.live.panels import Row
 from gwdc_ui.widgets import action, plain_errors
 
+Event = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Slider:
@@ -56,17 +58,21 @@ def _files() -> dict[str, Any]:
     return {"js": read("draw.js", "maps.js", "counts.js", "board.js"), "css": read("board.css")}
 
 
-def mount(key: str, board: Board, on_input: Callable[[], None], **extra: Any) -> None:
-    """Put a board on the page. What the browser sends is `st.session_state[key]["input"]`."""
+def mount(key: str, board: Board, on_input: Callable[[Event], None], **extra: Any) -> None:
+    """Put a board on the page. `on_input` gets what the browser sends, or {} if that is gone."""
+
+    def receive() -> None:
+        on_input(st.session_state[key].get("input") or {})
+
     # Registering again is harmless, and keeps the component known to each new runtime.
     component = st.components.v2.component("gwdc_live", **_files())
     content = {"rows": board.rows, "figures": board.figures, "sliders": []} | extra
-    component(key=key, data={"board": content}, on_input_change=on_input)
+    component(key=key, data={"board": content}, on_input_change=receive)
 
 
 def show(key: str, *rows: Row) -> None:
     """Panels without sliders."""
-    mount(key, Board(rows), lambda: None)
+    mount(key, Board(rows), lambda event: None)
 
 
 def live(
@@ -94,8 +100,7 @@ def _fragment(
     memory: dict[str, Any],
     layout: dict[str, bool],
 ) -> None:
-    def receive() -> None:
-        event = st.session_state[key].get("input") or {}
+    def receive(event: Event) -> None:
         memory.update(answers=event.get("id"), settled=event.get("settled", True))
         for slider in sliders():
             value = event.get("values", {}).get(slider.name)

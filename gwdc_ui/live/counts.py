@@ -7,20 +7,19 @@ import pandas as pd
 import streamlit as st
 
 from gwdc_ui.colours import BLUE, translucent
-from gwdc_ui.live import Board, mount
+from gwdc_ui.live import Board, Event, mount
 from gwdc_ui.text import short
 
 _MOST_ROWS = 200
-_SHADES = [translucent(BLUE, opacity) for opacity in np.linspace(0.05, 0.6, 56)]
 
 
 def show_counts(key: str, table: pd.DataFrame, on_click: Callable[[int, int], None]) -> None:
     """Cells are shaded by their counts. `on_click` gets a cell's row and column, as positions."""
     counts = table.to_numpy()[:_MOST_ROWS]
-    levels = np.ceil(counts / counts.max() * (len(_SHADES) - 1)).astype(int)
+    opacity = 0.05 + 0.55 * counts / counts.max()
 
-    def receive() -> None:
-        row, column = (st.session_state[key].get("input") or {}).get("cell", (-1, -1))
+    def receive(event: Event) -> None:
+        row, column = event.get("cell", (-1, -1))
         if 0 <= row < len(counts) and 0 <= column < counts.shape[1]:
             on_click(row, column)
 
@@ -29,7 +28,7 @@ def show_counts(key: str, table: pd.DataFrame, on_click: Callable[[int, int], No
         "rows": [short(name, 60) for name in table.index[:_MOST_ROWS]],
         "columns": table.columns.tolist(),
         "cells": [
-            (i, j, f"{counts[i, j]:,}", _SHADES[levels[i, j]])
+            (i, j, f"{counts[i, j]:,}", translucent(BLUE, opacity[i, j]))
             for i, j in np.argwhere(counts).tolist()
         ],
     }

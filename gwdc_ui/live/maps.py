@@ -5,11 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import streamlit as st
 
 from gwdc_ui.colours import symbol
 from gwdc_ui.groups import Group, with_others
-from gwdc_ui.live import Board, mount, panels
+from gwdc_ui.live import Board, Event, mount, panels
 from gwdc_ui.text import short
 
 _HEIGHT = 320
@@ -60,8 +59,8 @@ def show_maps(
 ) -> None:
     """Draw every point (n, 2) once for each side. The series at `crossed` are drawn as crosses."""
 
-    def receive() -> None:
-        if event := st.session_state[key].get("input"):
+    def receive(event: Event) -> None:
+        if event:
             bits = np.frombuffer(base64.b64decode(event["selected"]), np.uint8)
             on_select(np.flatnonzero(np.unpackbits(bits)))
 
