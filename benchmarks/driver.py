@@ -7,12 +7,12 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, Playwright, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, Playwright, sync_playwright
 
 GWDC = [sys.executable, "-m", "gwdc_ui.cli"]
 
@@ -85,23 +85,34 @@ def settle(page: Page) -> None:
     )
 
 
+def sidebar_link(page: Page, name: str) -> Locator:
+    """The link to a page."""
+    return page.get_by_test_id("stSidebar").get_by_role("link", name=name)
+
+
 def visit(page: Page, name: str) -> None:
     """Go to a page by the sidebar."""
-    page.get_by_test_id("stSidebar").get_by_role("link", name=name).click()
+    sidebar_link(page, name).click()
     page.get_by_role(
         "heading", name="GW-DC Studio" if name == "Home" else name, exact=True
     ).wait_for()
     settle(page)
 
 
-def lasso(page: Page, chart: int, left: float, right: float) -> None:
-    """Draw a lasso round an upright strip of a map, given as shares of its width."""
+def _on_map(page: Page, chart: int) -> Callable[[float, float], tuple[float, float]]:
+    """Bring a map into view. Returns what turns shares of its size into places in the window."""
     area = page.locator(".map canvas").nth(chart)
     area.scroll_into_view_if_needed()
     box = area.bounding_box()
     assert box
+    return lambda x, y: (box["x"] + x * box["width"], box["y"] + y * box["height"])
+
+
+def lasso(page: Page, chart: int, left: float, right: float) -> None:
+    """Draw a lasso round an upright strip of a map, given as shares of its width."""
+    place = _on_map(page, chart)
     corners = [(left, 0.995), (left, 0.005), (right, 0.005), (right, 0.995)]
-    path = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners]
+    path = [place(*corner) for corner in corners]
     page.mouse.move(*path[0])
     page.mouse.down()
     for point in path[1:]:
@@ -111,13 +122,9 @@ def lasso(page: Page, chart: int, left: float, right: float) -> None:
 
 def click_a_point(page: Page) -> str:
     """Move across the first map until a point is named, and click it. Returns what was shown."""
-    area, tip = page.locator(".map canvas").first, page.locator(".tip").first
-    area.scroll_into_view_if_needed()
-    box = area.bounding_box()
-    assert box
+    place, tip = _on_map(page, 0), page.locator(".tip").first
     for step in range(1, 400):  # a lattice that covers the map evenly
-        x, y = step * 0.755 % 1, step * 0.57 % 1
-        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+        page.mouse.move(*place(step * 0.755 % 1, step * 0.57 % 1))
         if tip.is_visible():
             break
     shown = tip.inner_text()

@@ -13,7 +13,16 @@ from statistics import median
 
 from playwright.sync_api import Page
 
-from benchmarks.driver import chromium, click_a_point, laptop, lasso, serve, settle, visit
+from benchmarks.driver import (
+    chromium,
+    click_a_point,
+    laptop,
+    lasso,
+    serve,
+    settle,
+    sidebar_link,
+    visit,
+)
 from benchmarks.timing import header, row
 
 _REPEATS = 6
@@ -80,10 +89,6 @@ def _until(page: Page, act: Callable[[], object], condition: str) -> float:
     return float(milliseconds)
 
 
-def _link(page: Page, name: str) -> Callable[[], None]:
-    return page.get_by_test_id("stSidebar").get_by_role("link", name=name).click
-
-
 def _selections(page: Page, times: Times) -> None:
     """Each is timed until the selected series and their images are drawn."""
     ways: dict[str, Callable[[], object]] = {
@@ -108,7 +113,7 @@ def _other_ks(page: Page) -> list[float]:
 def _interactions(page: Page) -> Times:
     times: Times = defaultdict(list)
     for name, painted in [*_PAINTED.items()] * _REPEATS:
-        times[f"To {name}"].append(_until(page, _link(page, name), painted))
+        times[f"To {name}"].append(_until(page, sidebar_link(page, name).click, painted))
     visit(page, "Images")
     for _ in range(_REPEATS):
         before = page.locator(".title").first.inner_text().split(",")[0] + ","
@@ -134,7 +139,7 @@ def _two_runs(page: Page, url: str, name: str) -> list[float]:
     return [
         _train(page, f"{url}/Train?data={name}&method=kmeans", _FINISHED.format("k-means")),
         _train(page, f"{url}/Train?data={name}&effort=fast", _FINISHED.format("fast")),
-        _until(page, _link(page, "Embedding"), "drawn('UMAP by cluster')") / 1000,
+        _until(page, sidebar_link(page, "Embedding").click, "drawn('UMAP by cluster')") / 1000,
     ]
 
 
