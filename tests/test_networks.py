@@ -6,12 +6,13 @@ import torch
 
 from gwdc_core import DC, DeTSEC
 from gwdc_core.data.generated import gestures
-from gwdc_core.methods import dc, training
+from gwdc_core.methods import dc, detsec, training
 from gwdc_core.methods.autoencoder import Autoencoder
 from gwdc_core.methods.detsec import Network, both_ways
 from gwdc_core.methods.graph.neighbours import nearest
 from gwdc_core.methods.gru import PairedGRU
 from gwdc_core.methods.progress import Reporter
+from gwdc_core.methods.views.describe import OF_IMAGES
 from gwdc_core.series import as_series, own_order
 
 
@@ -99,21 +100,12 @@ def test_the_shortcut_through_dcs_decoder_equals_its_layers_in_turn(channels, si
     torch.testing.assert_close(network.decode(network.encode(images)), expected)
 
 
-def test_the_neighbour_loss_is_least_where_the_guide_puts_a_series():
-    torch.manual_seed(0)
-    guide, rows = torch.nn.functional.normalize(torch.randn(9, 4)), torch.tensor([7, 2])
-    z = guide[rows].requires_grad_()
-    least = dc.neighbour_loss(z, guide, rows)
-    assert torch.autograd.grad(least, z)[0].abs().max() < 1e-5
-    assert dc.neighbour_loss(z.flip(0), guide, rows) > least + 1
-
-
 def test_quick_dc_sees_nothing_but_the_images(small):
     blank = {"image": "rp", "rp_threshold": "value", "rp_epsilon": 5.0}  # every pair recurs
     model = DC(n_clusters=1, steps=4, refine_steps=2, image_size=16, **blank)
     model.fit(small.series)
     assert np.ptp(model.embedding_, axis=0).max() < 1e-5
-    assert np.ptp(model._guide(small.series), axis=0).max() == 0
+    assert np.ptp(model._lesson(small.series, OF_IMAGES), axis=0).max() == 0
 
 
 def test_the_paper_preset_of_dc_only_reconstructs_and_embeds_by_its_code(small):
@@ -124,14 +116,41 @@ def test_the_paper_preset_of_dc_only_reconstructs_and_embeds_by_its_code(small):
     assert model.embedding_.shape == (40, 8 * 2 * 2)
 
 
-def test_dcs_losses_fall_and_it_learns_the_guides_neighbours(small):
+def test_the_paper_preset_of_detsec_has_no_teacher_and_sums_each_series_error():
+    seen, series = [], gestures(n=16, length=16).series
+    model = DeTSEC(n_clusters=3, preset="paper", steps=1, refine_steps=1, hidden_size=6)
+    model.fit(series, callback=seen.append)
+    assert "likeness" not in {name for p in seen for name in p.losses}
+    assert model.embedding_.shape == (16, 6)
+    # The values have a mean square of 1, and an untrained decoder gives about 0.
+    values = np.mean([one.size for one in series])
+    assert seen[0].losses["forward reconstruction"] == pytest.approx(values, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("model", "views", "falling"),
+    [
+        (DC(image_size=24), OF_IMAGES, ["reconstruction", "clustering"]),
+        (DeTSEC(hidden_size=32), detsec._TEACHERS, ["forward reconstruction"]),
+    ],
+    ids=["dc", "detsec"],
+)
+def test_losses_fall_and_the_network_learns_what_its_teacher_says(small, model, views, falling):
     seen = []
-    model = DC(n_clusters=4, steps=120, refine_steps=50, image_size=16)
+    model.set_params(n_clusters=4, steps=120, refine_steps=50)
     model.fit(small.series, callback=seen.append)
-    order = own_order(as_series(small.series))  # in which the fit drew its guide
-    guide = model._guide(model._accept(small.series[order]))
-    found = nearest(model.embedding_[order], guide, count=5)
-    assert (found == np.arange(40)[:, None]).any(1).mean() > 0.8
-    for name, share in {"reconstruction": 0.8, "neighbour": 0.8, "clustering": 0.97}.items():
-        curve = [progress.losses[name] for progress in seen if name in progress.losses]
-        assert np.mean(curve[-5:]) < share * np.mean(curve[:5])
+    order = own_order(as_series(small.series))  # in which the fit met its teacher
+    lesson = model._lesson(model._accept(small.series[order]), views)
+    found = nearest(model.embedding_[order], lesson, count=5)
+    assert (found == np.arange(40)[:, None]).any(1).mean() > 0.5  # chance is an eighth
+    first = {name: value for p in seen[::-1] for name, value in p.losses.items()}
+    last = {name: value for p in seen for name, value in p.losses.items()}
+    assert [name for name in ("likeness", *falling) if last[name] > 0.97 * first[name]] == []
+
+
+def test_quick_dc_sees_the_finest_details_of_an_image_of_the_default_size(small):
+    model = DC(n_clusters=4, steps=2, refine_steps=0).fit(small.series)
+    # Haar's details cancel in blocks of 2 × 2 pixels, so a shrunk image would not show them.
+    model.set_params(low_gain=1.0, high_threshold=256.0, high_gain=1.0)
+    plain = model.transform(small.series)
+    assert np.abs(model.set_params(high_gain=0.0).transform(small.series) - plain).max() > 1e-3

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-_HEAD_WIDTH = 256
+from gwdc_core.methods.teacher import Projection
 
 
 def _conv(inputs: int, outputs: int, kernel: tuple[int, int]) -> nn.Conv2d:
@@ -25,16 +25,6 @@ def _up(inputs: int, outputs: int, kernel: tuple[int, int], side: int) -> list[n
     return [_conv(inputs, outputs, kernel), nn.BatchNorm2d(outputs), nn.ReLU(True), grow]
 
 
-def _head(inputs: int, outputs: int) -> nn.Module:
-    return nn.Sequential(
-        nn.BatchNorm1d(inputs, affine=False),
-        nn.Linear(inputs, _HEAD_WIDTH, bias=False),
-        nn.BatchNorm1d(_HEAD_WIDTH),
-        nn.ReLU(True),
-        nn.Linear(_HEAD_WIDTH, outputs, bias=False),
-    )
-
-
 def _layout(device: torch.device) -> torch.memory_format:
     """Channels last is quicker, but on MPS this version of torch's batch norm fails on it."""
     return torch.contiguous_format if device.type == "mps" else torch.channels_last
@@ -43,7 +33,7 @@ def _layout(device: torch.device) -> torch.memory_format:
 class Autoencoder(nn.Module):
     """Images (batch, channels, size, size) in 0..1 to a code, and back at `side` pixels.
 
-    With a `width`, a head maps the code to unit vectors that wide, and those are the embedding.
+    The embedding is the code or, with a `width`, its projection onto unit vectors that wide.
     """
 
     def __init__(self, channels: int, side: int, width: int = 0) -> None:
@@ -64,8 +54,7 @@ class Autoencoder(nn.Module):
             _conv(32, channels, (3, 1)),
             nn.Sigmoid(),
         )
-        code = 8 * self.code_side**2
-        self.head = _head(code, width) if width else None
+        self.projection = Projection(8 * self.code_side**2, width) if width else nn.Identity()
 
     def on(self, device: torch.device) -> "Autoencoder":
         """This network, moved to the device."""
@@ -83,7 +72,7 @@ class Autoencoder(nn.Module):
 
     def embed(self, code: Tensor) -> Tensor:
         """The embedding (batch, d) of a code."""
-        return F.normalize(self.head(code.flatten(1))) if self.head else code.flatten(1)
+        return self.projection(code.flatten(1))
 
     def forward(self, images: Tensor) -> Tensor:
         """The embedding (batch, d) of images."""

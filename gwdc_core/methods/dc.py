@@ -4,8 +4,8 @@ A convolutional autoencoder learns the enhanced images. Its decoder is then drop
 and centres are refined as in DEC (Xie, Girshick and Farhadi, 2016). The target of that stage is
 DEC's sharpened assignment or the graph's clusters, not the true label of the paper's equation 15.
 
-Reconstruction says little about which series are alike. In both stages the quick preset therefore
-also learns from a guide: the diagonal view, which like the network sees only the enhanced images.
+In both stages the quick preset also learns from a teacher, which like the network sees only the
+enhanced images.
 """
 
 from dataclasses import dataclass
@@ -18,9 +18,10 @@ from torch.nn import functional as F
 from gwdc_core.methods.autoencoder import Autoencoder
 from gwdc_core.methods.graph.centres import k_means
 from gwdc_core.methods.graph.graph import Graph
-from gwdc_core.methods.image_feed import Distortion, ImageFeed, channel_mix
+from gwdc_core.methods.image_feed import ImageFeed, channel_mix
 from gwdc_core.methods.options import DCSettings
 from gwdc_core.methods.progress import Reporter, Snapshot
+from gwdc_core.methods.teacher import likeness_loss
 from gwdc_core.methods.training import (
     Stage,
     evaluating,
@@ -33,26 +34,18 @@ from gwdc_core.methods.training import (
     weights_of,
 )
 from gwdc_core.methods.two_stage import TwoStageClusterer
-from gwdc_core.methods.views import condense, diagonal
+from gwdc_core.methods.views.describe import OF_IMAGES
 from gwdc_core.series import Series, take
 
 _STAGES = {
-    "quick": (Stage("Pre-training", 450, 32, 1e-2), Stage("Refining", 80, 32, 2e-3)),
+    "quick": (Stage("Pre-training", 320, 12, 1e-2), Stage("Refining", 70, 12, 2e-3)),
     "paper": (
         Stage("Pre-training", 300, 64, 1e-3, anneal=False),
         Stage("Refining", 100, 64, 1e-3, anneal=False),
     ),
 }
-_DISTORTION = Distortion(warp=0.2, crop=0.1, shift=0.05, noise=0.1)
-_TEMPERATURE = 0.1  # a neighbour's weight falls by e with each such drop in cosine similarity
-_REBUILT = 4  # images of each batch that the quick preset decodes, which leaves time for more steps
+_REBUILT = 2  # images of each batch that the quick preset decodes, which leaves time for more steps
 _MAX_TRAINED = 2000
-
-
-def neighbour_loss(z: Tensor, guide: Tensor, rows: Tensor) -> Tensor:
-    """The unit vectors `z` should find the neighbours that `guide[rows]` has in all of `guide`."""
-    wanted = (guide[rows] @ guide.T / _TEMPERATURE).softmax(1)
-    return F.cross_entropy(z @ guide.T / _TEMPERATURE, wanted)
 
 
 def soft_assignments(embedding: Tensor, centres: Tensor) -> Tensor:
@@ -71,14 +64,14 @@ def sharpen(assignments: Tensor) -> Tensor:
 class DC(TwoStageClusterer, DCSettings):
     """Cluster series by an autoencoder of their enhanced images, refined as in DEC.
 
-    The quick preset trains on images of distorted series, averaged down to at most 32 pixels. A
-    head on the code learns to find each series' neighbours, and the clusters come from their
-    graph. The paper preset only reconstructs, at full size, and starts from k-means.
+    The quick preset works on at most 64 pixels, also learns which images are alike, and takes its
+    clusters from the neighbour graph. The paper preset only reconstructs, at full size, and starts
+    from k-means.
     """
 
     def _parts(self) -> tuple[ImageFeed, Autoencoder]:
-        mix, device, side = self.state_["mix"], pick_device(self.device), self.network_side
-        network = Autoencoder(len(mix), side, int(self.state_.get("head", 0)))  # none in format 1
+        mix, device = self.state_["mix"], pick_device(self.device)
+        network = Autoencoder(len(mix), int(self.state_["side"]), int(self.state_["projected"]))
         return ImageFeed(self, mix, device), network.on(device)
 
     def _fitted_parts(self) -> tuple[ImageFeed, Autoencoder]:
@@ -96,17 +89,18 @@ class DC(TwoStageClusterer, DCSettings):
         )
         quick = self.preset == "quick"
         self.state_["mix"] = channel_mix(sample)
-        self.state_["head"] = np.array(condense.COMPONENTS if quick else 0)
+        self.state_["side"] = np.array(self.network_side)
+        lesson = self._lesson(sample, OF_IMAGES)
         with seeded(self._seed):
             feed, network = self._parts()
             x = feed.training_series(sample)
-            guide = x.new_tensor(self._guide(sample)) if quick else None
+            taught = x.new_tensor(lesson)
 
             def images_of(rows: Tensor) -> Tensor:
-                return network.shrink(feed.images(_DISTORTION(x[rows]) if quick else x[rows]))
+                return network.shrink(feed.images(x[rows]))
 
             def likeness(z: Tensor, rows: Tensor) -> dict[str, Tensor]:
-                return {} if guide is None else {"neighbour": neighbour_loss(z, guide, rows)}
+                return {"likeness": likeness_loss(z, taught[rows])} if quick else {}
 
             def pre_training(step: int, rows: Tensor) -> dict[str, Tensor]:
                 images, rebuilt = images_of(rows), slice(_REBUILT if quick else None)
@@ -144,24 +138,14 @@ class DC(TwoStageClusterer, DCSettings):
                     error = -(target[rows] * soft_assignments(z, centres).log()).sum(1).mean()
                     return {"clustering": error} | likeness(z, rows)
 
-                parts = (network.encoder, network.head, nn.ParameterList([centres]))
-                trained = nn.ModuleList(filter(None, parts))
+                parts = network.encoder, network.projection, nn.ParameterList([centres])
+                trained = nn.ModuleList(parts)
                 deciding = centres if by_centres else None
                 train(second, trained, batches, clustering, report, lambda: snapshot(deciding))
                 if by_centres:
                     self.state_["centres"] = centres.detach().cpu().numpy()
         self.state_ |= weights_of(network)
         return feed.embed(series, network)
-
-    def _guide(self, series: Series) -> np.ndarray:
-        """Unit vectors (n, d) that are close where the enhanced images show the same shapes."""
-        feed = ImageFeed(self, self.state_["mix"], torch.device("cpu"))
-        rng = np.random.default_rng(self._seed)
-        examples = take(series, self._sample(len(series), diagonal.MAX_EXAMPLES))
-        arrays = diagonal.fit(feed.describe(examples, Tensor.numpy), rng, breadth=1)
-        features = feed.describe(series, lambda images: diagonal.features(images.numpy(), **arrays))
-        guide = condense.apply(features, **condense.fit(features, lift=0))[:, :-1]
-        return np.pad(guide, ((0, 0), (0, condense.COMPONENTS - guide.shape[1])))
 
     def _embed(self, series: Series) -> np.ndarray:
         feed, network = self._fitted_parts()

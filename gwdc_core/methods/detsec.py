@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from gwdc_core.methods.gru import PairedGRU, PairedLinear
 from gwdc_core.methods.options import DeTSECSettings
 from gwdc_core.methods.progress import Reporter, Snapshot
+from gwdc_core.methods.teacher import Projection, likeness_loss
 from gwdc_core.methods.training import (
     Stage,
     evaluating,
@@ -27,9 +28,11 @@ from gwdc_core.methods.training import (
 )
 from gwdc_core.methods.two_stage import TwoStageClusterer
 from gwdc_core.resample import resample
-from gwdc_core.series import Series, by_length, lengths_of, n_channels, take
+from gwdc_core.series import Series, by_length, lengths_of, n_channels, own_order, take
 
 _QUICK_STEPS = 48  # time steps; longer series are averaged down, as a GRU's cost is per step
+_REBUILT = 8  # series of each batch that the quick preset decodes
+_TEACHERS = ("kernel", "slope", "word", "level")
 _MAX_TRAINED = 2000
 _SMALL_SET = 1000
 
@@ -37,7 +40,7 @@ _SMALL_SET = 1000
 class Network(nn.Module):
     """Encoder and decoders. In every (2, ...) the first half is forwards, the second backwards."""
 
-    def __init__(self, channels: int, width: int) -> None:
+    def __init__(self, channels: int, width: int, projected: int = 0) -> None:
         super().__init__()
         self.encoder = PairedGRU(channels, width)
         self.attention = PairedLinear(width, width)
@@ -45,18 +48,19 @@ class Network(nn.Module):
         self.gate = PairedLinear(width, width)
         self.decoder = PairedGRU(width, width)
         self.output = PairedLinear(width, channels)
+        self.projection = Projection(width, projected) if projected else nn.Identity()
 
     def encode(self, x: Tensor, valid: Tensor) -> tuple[Tensor, Tensor]:
-        """The embedding (batch, width) and the attention (steps, 2, batch, 1)."""
+        """The code (batch, width) and the attention (steps, 2, batch, 1)."""
         states = self.encoder(x, len(x))  # (steps, 2, batch, width)
         scores = (self.attention(states).tanh() * self.query).sum(3, keepdim=True)
         attention = scores.masked_fill(~valid, -torch.inf).softmax(0)
         context = (attention * states).sum(0)  # (2, batch, width)
         return (self.gate(context).sigmoid() * context).sum(0), attention
 
-    def decode(self, embedding: Tensor, steps: int) -> Tensor:
+    def decode(self, code: Tensor, steps: int) -> Tensor:
         """The series and its reverse, (steps, 2, batch, channels)."""
-        return self.output(self.decoder(embedding.expand(2, -1, -1), steps))
+        return self.output(self.decoder(code.expand(2, -1, -1), steps))
 
 
 def both_ways(padded: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
@@ -82,8 +86,9 @@ def _batches(lengths: Tensor, size: int) -> Iterator[Tensor]:
 class DeTSEC(TwoStageClusterer, DeTSECSettings):
     """Cluster series of any lengths and channels by a recurrent autoencoder's embedding.
 
-    The quick preset averages long series down to about 48 steps and trains for a fixed number of
-    batches. The paper preset takes every step, and trains for 50 + 250 epochs.
+    The quick preset averages long series down to about 48 steps, trains for a fixed number of
+    batches, and also learns which series are alike. The paper preset takes every step, and
+    trains for 50 + 250 epochs.
     """
 
     def _stages(self, n: int) -> tuple[Stage, Stage]:
@@ -107,7 +112,8 @@ class DeTSEC(TwoStageClusterer, DeTSECSettings):
         return torch.tensor(padded, device=pick_device(self.device)), torch.tensor(lengths)
 
     def _network(self) -> Network:
-        return Network(*map(int, self.state_["shape"])).to(pick_device(self.device))
+        sizes = *self.state_["shape"], self.state_["projected"]
+        return Network(*map(int, sizes)).to(pick_device(self.device))
 
     def _fitted_network(self) -> Network:
         with seeded(0):
@@ -120,6 +126,7 @@ class DeTSEC(TwoStageClusterer, DeTSECSettings):
         sample = take(series, self._sample(n, _MAX_TRAINED if quick else n))
         width = self.hidden_size or (64 if quick or n < _SMALL_SET else 512)
         long = np.percentile(lengths_of(series), 90)
+        lesson = self._lesson(sample, _TEACHERS)
         self.state_["shape"] = np.array([n_channels(series), width])
         self.state_["stride"] = np.array(max(1, long / _QUICK_STEPS) if quick else 1)
         # One common unit keeps unscaled values in the range where gates respond.
@@ -130,13 +137,20 @@ class DeTSEC(TwoStageClusterer, DeTSECSettings):
         epoch = math.ceil(len(sample) / second.batch_size)
         with seeded(self._seed):
             network = self._network()
-            centroid_of = padded.new_empty(len(sample), width)
+            taught = padded.new_tensor(lesson)
+            centroid_of = padded.new_empty(len(sample), lesson.shape[1] or width)
 
             def losses(rows: Tensor, refining: bool) -> dict[str, Tensor]:
                 x, valid = both_ways(padded[rows], lengths[rows])
-                z, _ = network.encode(x, valid)
-                error = ((network.decode(z, len(x)) - x) * valid).square().sum((0, 3)).mean(1)
+                code, _ = network.encode(x, valid)
+                z, some = network.projection(code), slice(_REBUILT if quick else None)
+                x, valid = x[:, :, some], valid[:, :, some]
+                error = ((network.decode(code[some], len(x)) - x) * valid).square().sum((0, 2, 3))
+                # Per series as published, or per value, so that the teacher counts on any data.
+                error = error / (valid.sum() * x.shape[3] if quick else len(rows))
                 parts = {"forward reconstruction": error[0], "backward reconstruction": error[1]}
+                if quick:
+                    parts["likeness"] = likeness_loss(z, taught[rows])
                 if refining:
                     parts["distance to centroid"] = (z - centroid_of[rows]).square().sum(1).mean()
                 return parts
@@ -164,15 +178,18 @@ class DeTSEC(TwoStageClusterer, DeTSECSettings):
         return self._encode(network, series)
 
     def _encode(self, network: Network, series: Series) -> np.ndarray:
-        embedding = np.empty((len(series), int(self.state_["shape"][1])), np.float32)
         lengths = lengths_of(series)
-        cells = lengths.max() / self.state_["stride"] * embedding.shape[1]
-        parts = math.ceil(len(series) / np.clip(2**21 / cells, 1, 128))
+        order = own_order(series)  # rounding depends on the place in a batch
+        order = order[np.argsort(lengths[order], kind="stable")]
+        cells = lengths.max() / self.state_["stride"] * self.state_["shape"][1]
+        parts = []
         with evaluating(network):
-            for rows in np.array_split(np.argsort(lengths, kind="stable"), parts):
-                z, _ = network.encode(*both_ways(*self._pad(take(series, rows))))
-                embedding[rows] = z.cpu().numpy()
-        return embedding
+            for rows in np.array_split(
+                order, math.ceil(len(order) / np.clip(2**21 / cells, 1, 128))
+            ):
+                code, _ = network.encode(*both_ways(*self._pad(take(series, rows))))
+                parts.append(network.projection(code).cpu().numpy())
+        return np.concatenate(parts)[np.argsort(order)]
 
     def _embed(self, series: Series) -> np.ndarray:
         return self._encode(self._fitted_network(), series)

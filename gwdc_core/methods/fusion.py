@@ -15,7 +15,7 @@ from gwdc_core.methods.graph.links import links_per_series
 from gwdc_core.methods.graph.neighbours import View, nearest
 from gwdc_core.methods.options import PATTERN_VIEWS, SIMILARITIES, FusionSettings
 from gwdc_core.methods.progress import Reporter
-from gwdc_core.methods.views.describe import OF_IMAGES, Describer
+from gwdc_core.methods.views.describe import OF_IMAGES, Describer, embed, views_in
 from gwdc_core.series import Series, count_distinct, flat_ones, n_channels, scale, take
 
 _MAX_FITTED = 2000  # series that thresholds and components are learnt from
@@ -45,7 +45,7 @@ class GWFusion(Clusterer, FusionSettings):
     @property
     def views_(self) -> tuple[View, ...]:
         """The views in use, with their columns in the embedding."""
-        return self._describer.views
+        return views_in(self.state_)
 
     def contributions(self, clusters: np.ndarray) -> dict[str, dict[str, float]]:
         """Per view, the share of the merged graph's links that the view has too ("links"), and
@@ -150,28 +150,27 @@ class GWFusion(Clusterer, FusionSettings):
         stage = f"Comparing {SIMILARITIES[self.similarity_].title.lower()}"
         names, parts = self._view_names(n_channels(series)), list[np.ndarray]()
         start = 0.0 if self.similarity_ == self._similarities()[0] else 0.6
+        describer = Describer(self, self.state_, take(series, fitted))
         for name in names:
             if report(stage, max(start, 0.6 * len(parts) / len(names))) and parts:
                 break
-            known = self._describer.learn(name, take(series, fitted))
-            parts.append(np.empty((len(series), known.shape[1]), np.float32))
-            parts[-1][fitted] = known
-            if len(rest):
-                parts[-1][rest] = self._describer.embed(name, take(series, rest))
-        return np.hstack(parts)
+            parts.append(describer.learn(name))
+        embedding = np.empty((len(series), self.views_[-1].columns.stop), np.float32)
+        embedding[fitted] = np.hstack(parts)
+        if len(rest):
+            embedding[rest] = self._embed(take(series, rest))
+        return embedding
 
     def _embed(self, series: Series) -> np.ndarray:
-        return np.hstack([self._describer.embed(view.name, series) for view in self.views_])
+        return embed(self, self.state_, series)
 
     def _explain(self, series: Series, direction: np.ndarray) -> np.ndarray | None:
         last = self.views_[-1]
         if last.name != "network":
             return None
-        return self._describer.network().saliency(series[0], direction[last.columns])
+        from gwdc_core.methods.views.network import SavedNetwork  # only format 1 needs torch here
 
-    @property
-    def _describer(self) -> Describer:
-        return Describer(self, self.state_)
+        return SavedNetwork(self, self.state_).saliency(series[0], direction[last.columns])
 
     @property
     def _scaling(self) -> str:

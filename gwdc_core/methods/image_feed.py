@@ -1,7 +1,6 @@
 """Series in, enhanced images out, a batch at a time: no full stack of images is ever held."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -18,31 +17,7 @@ from gwdc_core.series import Series, by_length, n_channels
 
 MAX_CHANNELS = 6
 """Series with more channels are imaged through this many principal components."""
-
-
-@dataclass(frozen=True)
-class Distortion:
-    """How strongly series are changed before imaging, to teach a network what to ignore."""
-
-    warp: float  # spread of the log speed of time
-    crop: float  # largest share of the series that is cut off
-    shift: float  # largest move, as a share of the length
-    noise: float  # largest noise level, relative to the series' spread
-
-    def __call__(self, x: Tensor) -> Tensor:
-        """Distort each series of (batch, channels, length) in its own random way."""
-        batch, _, length = x.shape
-        kept, start, shift, noise = torch.rand(4, batch, 1, 1, device=x.device)
-        knots = self.warp * torch.randn(batch, 1, 6, device=x.device)
-        time = F.interpolate(knots, length, mode="linear", align_corners=True).exp().cumsum(2)
-        time = (time - time[..., :1]) / (time[..., -1:] - time[..., :1])
-        cut = self.crop * kept
-        time = time * (1 - cut) + cut * start + self.shift * (2 * shift - 1)
-        place = time.clamp(0, 1) * (length - 1)
-        below = place.long().clamp(max=length - 2)
-        index = below.expand_as(x)
-        warped = torch.lerp(x.gather(2, index), x.gather(2, index + 1), place - below)
-        return warped + self.noise * noise * x.std(2, keepdim=True) * torch.randn_like(x)
+_EMBEDDED = 16
 
 
 def channel_mix(series: Series) -> np.ndarray:
@@ -67,13 +42,13 @@ class ImageFeed:
         return enhance_batch(draw_batch(x, self.settings), self.settings).div_(255)
 
     def training_series(self, series: Series) -> Tensor:
-        """The series as one tensor on the device, no longer than distorting them needs."""
+        """The series as one tensor on the device, no longer than their images need."""
         size = self.settings.image_size
-        most = 4096 if KINDS[self.settings.image].uses_every_step else 2 * size
+        most = 4096 if KINDS[self.settings.image].uses_every_step else size
         return self._to_device(to_length(series, max(size, typical_length(series, most))))
 
     def images_of(self, block: np.ndarray) -> Tensor:
-        """The images of undistorted series (batch, channels, length)."""
+        """The images of series (batch, channels, length)."""
         return self.images(self._to_device(block))
 
     def describe(self, series: Series, function: Callable[[Tensor], np.ndarray]) -> np.ndarray:
@@ -87,8 +62,14 @@ class ImageFeed:
 
     def embed(self, series: Series, network: nn.Module) -> np.ndarray:
         """Run the network over the images of all series."""
+
+        def embedding(images: Tensor) -> np.ndarray:
+            # The first layer holds 32 numbers per pixel, so a CPU is quickest on a few images.
+            parts = images.split(_EMBEDDED if images.is_cpu else len(images))
+            return torch.cat([network(part) for part in parts]).cpu().numpy()
+
         with evaluating(network):
-            return self.describe(series, lambda images: network(images).cpu().numpy())
+            return self.describe(series, embedding)
 
     def saliency(self, one_series: np.ndarray, score: Callable[[Tensor], Tensor]) -> np.ndarray:
         """How strongly each pixel (size, size) moves the score, smoothed and scaled to 0..1."""

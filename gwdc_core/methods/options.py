@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gwdc_core.methods.base import Clusterer
 
 MAX_CLUSTERS = 500
-_QUICK_SIDE = 32  # DC's first and last layers cost most, in proportion to the pixels
+_QUICK_SIDE = 64  # DC's first and last layers cost most, in proportion to the pixels
 
 
 @dataclass(frozen=True)
@@ -168,11 +168,9 @@ class FusionSettings(WaveletSettings, ImageSettings, NetworkSettings):
         has_views = self.similarity in ("auto", "patterns")
         unused = {"steps", "batch_size", "learning_rate"} | _of_other_kinds(self)
         if not has_views:
-            unused |= {f"{name}_view" for name in PATTERN_VIEWS}
+            unused |= {"effort", *(f"{name}_view" for name in PATTERN_VIEWS)}
         if self.similarity != "images" and not (has_views and self.image_view):
             unused |= {*PICTURE_DEFAULTS, "device"}
-        if self.similarity in ("profile", "values"):
-            unused.add("effort")
         return unused
 
 

@@ -11,6 +11,9 @@ from gwdc_core.methods.graph.choose_k import suggest_k
 from gwdc_core.methods.graph.graph import Graph
 from gwdc_core.methods.options import TwoStageSettings
 from gwdc_core.methods.progress import Snapshot
+from gwdc_core.methods.teacher import teach
+from gwdc_core.series import Series
+from gwdc_core.settings import values_of
 
 _MAX_WATCHED = 600
 
@@ -22,6 +25,14 @@ class TwoStageClusterer(Clusterer, TwoStageSettings):
     @property
     def _read_out(self) -> str:
         return self.read_out or {"quick": "graph", "paper": "kmeans"}[self.preset]
+
+    def _lesson(self, series: Series, views: tuple[str, ...]) -> np.ndarray:
+        """What the teacher says of the series, (n, d). The paper preset has none, so d is 0."""
+        lesson = np.empty((len(series), 0), np.float32)
+        if self.preset == "quick":
+            lesson = teach(series, views, self._seed, values_of(self))
+        self.state_["projected"] = np.array(lesson.shape[1])
+        return lesson
 
     def _partition(self, graph: Graph, k: int) -> np.ndarray:
         if self._read_out == "kmeans":

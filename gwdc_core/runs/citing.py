@@ -105,9 +105,14 @@ def _method(run: Run, cite: _Cited) -> str:
         why = ", chosen without labels as the one with the clearest groups" if chosen else ""
         text.append(f"The similarity was “{summary.similarity}”{why}.")
     views = {view.name for view in run.model.views_}
-    if views & {"kernel", "slope"}:
+    if run.model.state_.get("projected", 0):
+        text.append(
+            "The network also learnt to imitate fixed features, among them MiniRocket's kernels "
+            f"{cite(references.MINIROCKET)} and Fourier words {cite(references.WEASEL)}."
+        )
+    if views & {"kernel", "slope", "shade_slope"}:
         text.append(f"Its features include MiniRocket's kernels {cite(references.MINIROCKET)}.")
-    if "word" in views:
+    if views & {"word", "shade"}:
         text.append(f"Fourier words were counted after WEASEL 2.0 {cite(references.WEASEL)}.")
     if Request(summary.method, summary.settings).uses_images:
         kind = KINDS[summary.settings["image"]].title

@@ -1,13 +1,16 @@
 """Runs of earlier formats, brought up to date as they are read. Their files stay unchanged.
 
-Format 2 gave the graph its own arrays, GW-Fusion its similarities, and data its times and facts.
+Format 2 gave the graph its own arrays, GW-Fusion its similarities, the networks their projection,
+and data its times and facts.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
 _ALL_VOTERS = 20
+_QUICK_SIDE = 32  # the most pixels that DC's quick preset worked on
 
 
 def summary_of_format_2(tree: dict[str, Any]) -> dict[str, Any]:
@@ -34,6 +37,13 @@ def model_of_format_2(tree: dict[str, Any]) -> dict[str, np.ndarray]:
     arrays["graph.min_voters"] = np.array(_ALL_VOTERS)
     if tree["summary"]["method"] == "kmeans":
         arrays["state.joins_by_vote"] = np.array(True)
+    if tree["summary"]["method"] in ("dc", "detsec"):
+        arrays["state.projected"] = np.array(0)
+    if tree["summary"]["method"] == "dc":
+        settings = tree["summary"]["settings"]
+        size = settings["image_size"]
+        factor = math.ceil(size / _QUICK_SIDE) if settings["preset"] == "quick" else 1
+        arrays["state.side"] = np.array(math.ceil(size / factor))
     if tree["summary"]["method"] == "fusion":
         names = ["network" if name == "image" else name for name in arrays["state.view_names"]]
         arrays["state.view_names"], arrays["state.similarity"] = (

@@ -1,10 +1,9 @@
 """Describe series by some views: learn them into a model's state, and embed by that state."""
 
-from __future__ import annotations
-
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,17 +17,12 @@ from gwdc_core.methods.views import (
     diagonal,
     kernel,
     level,
-    shade,
     slope,
     word,
 )
 from gwdc_core.resample import to_length, typical_length
 from gwdc_core.series import Series, take
 from gwdc_core.settings import declared
-
-if TYPE_CHECKING:
-    from gwdc_core.methods.image_feed import ImageFeed
-    from gwdc_core.methods.views.network import SavedNetwork
 
 _CONDENSED = {
     "kernel": kernel,
@@ -37,106 +31,127 @@ _CONDENSED = {
     "activity": activity,
     "level": level,
     "image": diagonal,
-    "shade": shade,
+    "shade": word,
+    "shade_slope": slope,
 }
-OF_IMAGES = ("image", "shade")
+OF_IMAGES = ("image", "shade", "shade_slope")
+"""These see only the enhanced images. The last two read each row's brightness as a series."""
 _AMONG_PATTERNS = {"image": 0.25, "network": 0.25}  # at full weight they drag the others down
 _ABOUT = {name: declared(FusionSettings)[f"{name}_view"].help for name in PATTERN_VIEWS}
 _ABOUT |= {name: similarity.meaning for name, similarity in SIMILARITIES.items()}
 _ABOUT |= {"network": "A network trained on the enhanced images."}
 _ABOUT |= {"shade": "Counts of Fourier words in the brightness of the images' rows."}
+_ABOUT |= {"shade_slope": "How often small patterns occur in the changes of that brightness."}
 _BREADTH = {"fast": 1, "balanced": 3, "best": 3}
 _MAX_STEPS = 4096  # longer series are averaged down
 _CHUNK = 2000
 
 
+def views_in(state: dict[str, np.ndarray]) -> tuple[View, ...]:
+    """The views learnt so far, with their columns in the embedding."""
+    names, widths = state["view_names"].tolist(), state["view_widths"].tolist()
+    weights = _AMONG_PATTERNS if state["similarity"] == "patterns" else {}
+    return tuple(
+        View(name, slice(end - width, end), weights.get(name, 1), _ABOUT[name], name in _CONDENSED)
+        for name, width, end in zip(names, widths, accumulate(widths), strict=True)
+    )
+
+
+def embed(settings: FusionSettings, state: dict[str, np.ndarray], series: Series) -> np.ndarray:
+    """Scaled series in all the views learnt so far, side by side."""
+    parts = []
+    for start in range(0, len(series), _CHUNK):
+        describer = Describer(settings, state, series[start : start + _CHUNK])
+        parts.append(np.hstack([describer.embed(name) for name in state["view_names"].tolist()]))
+    return np.vstack(parts)
+
+
+@dataclass
 class Describer:
-    """Reads and writes the views' part of a model's state. Series come in scaled."""
+    """Describes some scaled series, by the views' part of a model's state."""
 
-    def __init__(self, settings: FusionSettings, state: dict[str, np.ndarray]) -> None:
-        self.settings, self.state = settings, state
+    settings: FusionSettings
+    state: dict[str, np.ndarray]
+    series: Series
 
-    @property
-    def views(self) -> tuple[View, ...]:
-        """The views learnt so far, with their columns in the embedding."""
-        names, widths = self.state["view_names"].tolist(), self.state["view_widths"].tolist()
-        weights = _AMONG_PATTERNS if self.state["similarity"] == "patterns" else {}
-        return tuple(
-            View(
-                name,
-                slice(end - width, end),
-                weights.get(name, 1.0),
-                _ABOUT[name],
-                name in _CONDENSED,
-            )
-            for name, width, end in zip(names, widths, accumulate(widths), strict=True)
-        )
-
-    def learn(self, name: str, series: Series) -> np.ndarray:
-        """Add a view, and return the series' embedding in it."""
-        self.state.setdefault("length", np.array(typical_length(series, _MAX_STEPS)))
+    def learn(self, name: str) -> np.ndarray:
+        """Add a view to the state, and return the series' embedding in it."""
+        self.state.setdefault("length", np.array(typical_length(self.series, _MAX_STEPS)))
         if name in _CONDENSED:
-            features = self._learn_features(name, series)
+            self._keep(name, self._fit(name))
+            features = self._features(name)
             projection = condense.fit(features)
             self._keep(f"{name}_projection", projection)
             embedding = condense.apply(features, **projection)
         else:
             if name == "values":
-                self._keep(name, course.fit_scale(self._stacked(series)))
-            embedding = self.embed(name, series)
+                self._keep(name, course.fit_scale(self._stacked))
+            embedding = self.embed(name)
         self.state["view_names"] = np.array([*self.state.get("view_names", ()), name])
         self.state["view_widths"] = np.array([*self.state.get("view_widths", ()), len(embedding.T)])
         return embedding
 
-    def embed(self, name: str, series: Series) -> np.ndarray:
-        """The series in one view."""
-        chunks = [series[start : start + _CHUNK] for start in range(0, len(series), _CHUNK)]
-        return np.vstack([self._embed(name, chunk) for chunk in chunks])
-
-    def network(self) -> SavedNetwork:
-        """The trained view of a run saved in format 1."""
-        from gwdc_core.methods.views.network import SavedNetwork
-
-        return SavedNetwork(self.settings, self.state)
-
-    def _embed(self, name: str, series: Series) -> np.ndarray:
+    def embed(self, name: str) -> np.ndarray:
+        """The series in a view that has been learnt."""
         if name == "network":
-            return self.network().embed(series)
+            from gwdc_core.methods.views.network import SavedNetwork
+
+            return SavedNetwork(self.settings, self.state).embed(self.series)
         if name == "profile":
-            return course.profiles(self._stacked(series))
+            return course.profiles(self._stacked)
         if name == "values":
-            return course.values(self._stacked(series), **under(name, self.state))
-        projection = under(f"{name}_projection", self.state)
-        return condense.apply(self._features(name, series), **projection)
+            return course.values(self._stacked, **under(name, self.state))
+        return condense.apply(self._features(name), **under(f"{name}_projection", self.state))
 
-    def _learn_features(self, name: str, series: Series) -> np.ndarray:
+    def _fit(self, name: str) -> dict[str, np.ndarray]:
         rng = np.random.default_rng([int(self.state["seed"]), *name.encode()])
-        if name in OF_IMAGES:
-            from gwdc_core.methods.image_feed import channel_mix  # only images need torch
+        breadth = 1 if name in OF_IMAGES else _BREADTH[self.settings.effort]
+        if name != "image":
+            return _CONDENSED[name].fit(self._signals(name), rng, breadth)
+        from gwdc_core.methods.image_feed import channel_mix  # only images need torch
 
-            if "mix" not in self.state:
-                self.state["mix"] = channel_mix(series)
-            some = take(series, rng.permutation(len(series))[: diagonal.MAX_EXAMPLES])
-            examples = self._feed().describe(some, lambda images: images.cpu().numpy())
-        else:
-            examples = self._stacked(series)
-        self._keep(name, _CONDENSED[name].fit(examples, rng, _BREADTH[self.settings.effort]))
-        return self._features(name, series)
+        self.state["mix"] = channel_mix(self.series)
+        some = take(self.series, rng.permutation(len(self.series))[: diagonal.MAX_EXAMPLES])
+        return diagonal.fit(self._of_images(some, np.asarray), rng, breadth)
 
-    def _features(self, name: str, series: Series) -> np.ndarray:
-        features = partial(_CONDENSED[name].features, **under(name, self.state))
-        if name in OF_IMAGES:
-            return self._feed().describe(series, lambda images: features(images.cpu().numpy()))
-        return features(self._stacked(series))
+    def _features(self, name: str) -> np.ndarray:
+        if name == "image":
+            return self._seen[0]
+        return _CONDENSED[name].features(self._signals(name), **under(name, self.state))
 
-    def _feed(self) -> ImageFeed:
+    def _signals(self, name: str) -> np.ndarray:
+        return self._seen[1] if name in OF_IMAGES else self._stacked
+
+    @cached_property
+    def _stacked(self) -> np.ndarray:
+        return to_length(self.series, int(self.state["length"]))
+
+    @cached_property
+    def _seen(self) -> tuple[np.ndarray, np.ndarray]:
+        """The image view's features and the shades, for which each image is drawn only once."""
+        arrays, side = under("image", self.state), self.settings.image_size
+
+        def look(images: np.ndarray) -> np.ndarray:
+            shades = _shades(images).reshape(len(images), -1)
+            return np.hstack((diagonal.features(images, **arrays), shades))
+
+        features, shades = np.hsplit(
+            self._of_images(self.series, look), [arrays["thresholds"].size]
+        )
+        return features, np.ascontiguousarray(shades).reshape(len(shades), -1, side)
+
+    def _of_images(self, series: Series, look: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         from gwdc_core.methods.image_feed import ImageFeed
         from gwdc_core.methods.training import pick_device
 
-        return ImageFeed(self.settings, self.state["mix"], pick_device(self.settings.device))
-
-    def _stacked(self, series: Series) -> np.ndarray:
-        return to_length(series, int(self.state["length"]))
+        feed = ImageFeed(self.settings, self.state["mix"], pick_device(self.settings.device))
+        return feed.describe(series, lambda images: look(images.cpu().numpy()))
 
     def _keep(self, prefix: str, arrays: dict[str, np.ndarray]) -> None:
         self.state |= {f"{prefix}.{key}": array for key, array in arrays.items()}
+
+
+def _shades(images: np.ndarray) -> np.ndarray:
+    """Each row's mean, standardised: (n, channels, side). Rounding must not pass for a shade."""
+    means = images.mean(3)
+    return (means - means.mean(2, keepdims=True)) / (means.std(2, keepdims=True) + 1e-4)

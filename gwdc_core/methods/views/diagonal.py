@@ -43,7 +43,7 @@ def fit(images: np.ndarray, rng: np.random.Generator, breadth: int) -> dict[str,
     """Draw filters and thresholds for float32 images (n, channels, side, side)."""
     examples = images[rng.permutation(len(images))[:MAX_EXAMPLES]]
     n, channels, side, _ = examples.shape
-    many = min(breadth, 2) * _FILTERS  # a live map waits for these
+    many = breadth * _FILTERS
     dilations = np.geomspace(1, max(1, (side - 1) / (_TAPS - 1)), _SCALES).round().astype(np.int64)
     filters, thresholds = [], []
     for patches in _patches(examples, dilations):

@@ -1,0 +1,41 @@
+"""What the quick presets learn beside reconstruction, which says little about who is alike.
+
+The teacher is a fixed description of the series by some of GW-Fusion's views. It sees no labels,
+and is dropped after training. The network learns to give the same description from its code.
+"""
+
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from gwdc_core.methods.options import FusionSettings
+from gwdc_core.methods.views.describe import Describer
+from gwdc_core.series import Series
+from gwdc_core.settings import pick
+
+_WEIGHT = 5.0  # against a reconstruction's mean squared error
+
+
+def teach(series: Series, views: tuple[str, ...], seed: int, values: dict[str, Any]) -> np.ndarray:
+    """Unit vectors (n, d) that are close where the views find the scaled series alike.
+
+    `values` are the network's settings, so that the teacher sees the images that it sees.
+    """
+    settings = FusionSettings(**pick(FusionSettings, values | {"effort": "fast"}))
+    describer = Describer(settings, {"seed": np.array(seed)}, series)
+    return np.hstack([describer.learn(name) for name in views]) / len(views) ** 0.5
+
+
+class Projection(nn.Linear):
+    """A linear map from a code to the teacher's unit vectors."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        """(batch, code) to (batch, width)."""
+        return F.normalize(super().forward(input))
+
+
+def likeness_loss(z: Tensor, taught: Tensor) -> Tensor:
+    """The mean cosine distance between two batches of unit vectors, weighted."""
+    return _WEIGHT * (1 - (z * taught).sum(1)).mean()
