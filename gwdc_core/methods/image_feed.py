@@ -11,7 +11,7 @@ from gwdc_core.imaging.options import KINDS
 from gwdc_core.imaging.transform import draw_batch, images_per_chunk
 from gwdc_core.imaging.wavelet import enhance_batch
 from gwdc_core.methods.options import DCSettings, FusionSettings
-from gwdc_core.methods.training import evaluating
+from gwdc_core.methods.training import evaluating, few_threads
 from gwdc_core.resample import to_length, typical_length
 from gwdc_core.series import Series, by_length, n_channels
 
@@ -55,9 +55,10 @@ class ImageFeed:
         """Apply a function to the images of all series, and join its rows in their order."""
         step = max(1, images_per_chunk(self.settings.image_size) // len(self.mix))
         rows, parts = [], []
-        for positions, block in by_length(series, step):
-            rows.append(np.arange(len(series))[positions])
-            parts.append(function(self.images_of(block)))
+        with few_threads():
+            for positions, block in by_length(series, step):
+                rows.append(np.arange(len(series))[positions])
+                parts.append(function(self.images_of(block)))
         return np.concatenate(parts)[np.argsort(np.concatenate(rows))]
 
     def embed(self, series: Series, network: nn.Module) -> np.ndarray:

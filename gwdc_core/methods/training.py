@@ -78,7 +78,7 @@ def pick_device(choice: str) -> torch.device:
 
 
 @contextmanager
-def _few_threads() -> Iterator[None]:
+def few_threads() -> Iterator[None]:
     """Use at most half of the cores.
 
     Networks this small gain little from more, and torch's threads wait for each other after every
@@ -104,7 +104,7 @@ def seeded(seed: int) -> Iterator[None]:
         _random_state,
         torch.random.fork_rng(cards, device_type="cuda"),
         repeatable,
-        _few_threads(),
+        few_threads(),
     ):
         torch.manual_seed(seed)
         yield
@@ -115,7 +115,7 @@ def evaluating(network: nn.Module) -> Iterator[None]:
     """Run the network without gradients and without touching its running statistics."""
     was_training = network.training
     try:
-        with torch.no_grad(), _few_threads():
+        with torch.no_grad(), few_threads():
             network.eval()
             yield
     finally:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -28,7 +28,8 @@ _HEIGHT = 180
 _TITLE = "Clusters from these images"
 _FIRST = "Clustering the images. The first map takes a moment."
 _WAITING = "…"
-_POLL_MS = 40, 500  # at first, and after a long wait
+_POLL_MS = 20, 500  # at first, and after a long wait
+_HOLD_SECONDS = 0.3  # a poll waits so long for its fit, which more frequent polls would slow
 _NONE = np.empty(0, int)
 Figure = tuple[str, str, str]
 
@@ -66,6 +67,7 @@ class _Memory:
     asked_at: float = 0.0
     answers: str | None = None
     picked: bool = False
+    polled: bool = False
 
 
 def _trial(memory: _Memory, data: Dataset, values: Values) -> tuple[Sample, Fit] | None:
@@ -161,7 +163,7 @@ def _live_map(with_kinds: bool) -> None:
 @st.fragment
 def _fragment(memory: _Memory, data: Dataset, settings: Values, with_kinds: bool) -> None:
     def receive(event: Event) -> None:
-        memory.answers = event.get("id")
+        memory.answers, memory.polled = event.get("id"), event.keys() == {"id"}
         if memory.shown and len(rows := maps.selected_in(event, memory.shown.sample.scored)):
             state.put("series", int(memory.shown.sample.rows[rows[0]]) + 1)
             memory.picked = True
@@ -169,6 +171,9 @@ def _fragment(memory: _Memory, data: Dataset, settings: Values, with_kinds: bool
     if memory.picked:
         memory.picked = False
         state.redraw_if_outdated()
+    if memory.polled:
+        memory.polled = False
+        wait(list(memory.asked.values()), _HOLD_SECONDS)
     values = effective(settings)
     try:
         trial = _trial(memory, data, values)

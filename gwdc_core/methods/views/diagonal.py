@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gwdc_core.methods.threads import by_rows
-from gwdc_core.methods.views.compiled import random_mixes
+from gwdc_core.methods.views.compiled import compiled, random_mixes
 
 _TAPS = 7  # along each side of a patch
 _SCALES = 6
@@ -63,6 +63,21 @@ def fit(images: np.ndarray, rng: np.random.Generator, breadth: int) -> dict[str,
     }
 
 
+@compiled
+def _above(responses: np.ndarray, thresholds: np.ndarray, window: np.ndarray) -> np.ndarray:
+    """(n, thresholds, filters): the window's weight at the places that exceed each threshold."""
+    n, places, filters = responses.shape
+    result = np.zeros((n, len(thresholds), filters), np.float32)
+    for i in range(n):
+        for place in range(places):
+            response, weight = responses[i, place], window[place]
+            for t in range(len(thresholds)):
+                total, threshold = result[i, t], thresholds[t]
+                for f in range(filters):
+                    total[f] += weight[f] * np.float32(response[f] > threshold[f])
+    return result
+
+
 def features(
     images: np.ndarray,
     dilations: np.ndarray,
@@ -82,9 +97,8 @@ def features(
         for start in range(0, len(some), step):
             rows = slice(start, start + step)
             for scale, patches in enumerate(_patches(some[rows], dilations)):
-                above = (patches @ filters[scale])[:, None] > thresholds[scale, :, None]
-                result[rows, scale] = np.einsum(
-                    "ntpf,pf->ntf", above.astype(np.float32), windows[scale]
+                result[rows, scale] = _above(
+                    patches @ filters[scale], thresholds[scale], windows[scale]
                 )
         return result
 
