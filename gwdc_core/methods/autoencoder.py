@@ -56,6 +56,11 @@ class Autoencoder(nn.Module):
         )
         self.projection = Projection(8 * self.code_side**2, width) if width else nn.Identity()
 
+    @property
+    def first_layer(self) -> nn.Module:
+        """The first convolution, with its pooling and batch norm."""
+        return self.encoder[:3]
+
     def on(self, device: torch.device) -> "Autoencoder":
         """This network, moved to the device."""
         return self.to(device, memory_format=_layout(device))  # type: ignore[call-overload]

@@ -37,8 +37,12 @@ from gwdc_core.methods.two_stage import TwoStageClusterer
 from gwdc_core.methods.views.describe import OF_IMAGES
 from gwdc_core.series import Series, take
 
+_SHORT_MEMORY = 0.8, 0.95  # Adam's usual averages are slow to follow in so few steps
 _STAGES = {
-    "quick": (Stage("Pre-training", 320, 12, 1e-2), Stage("Refining", 70, 12, 2e-3)),
+    "quick": (
+        Stage("Pre-training", 380, 16, 1e-2, betas=_SHORT_MEMORY),
+        Stage("Refining", 70, 16, 2e-3, betas=_SHORT_MEMORY),
+    ),
     "paper": (
         Stage("Pre-training", 300, 64, 1e-3, anneal=False),
         Stage("Refining", 100, 64, 1e-3, anneal=False),
@@ -93,6 +97,8 @@ class DC(TwoStageClusterer, DCSettings):
         lesson = self._lesson(sample, OF_IMAGES)
         with seeded(self._seed):
             feed, network = self._parts()
+            # The first layer takes a quarter of a step's time to train, and does as well at random.
+            network.first_layer.requires_grad_(not quick)
             x = feed.training_series(sample)
             taught = x.new_tensor(lesson)
 

@@ -31,6 +31,7 @@ class Stage:
     batch_size: int
     learning_rate: float
     anneal: bool = True
+    betas: tuple[float, float] = (0.9, 0.999)
     span: tuple[float, float] = (0.0, 0.95)
 
     def adjusted(self, settings: NetworkSettings, steps: int | None) -> "Stage":
@@ -137,7 +138,7 @@ def train(
     snapshot: Callable[[], Snapshot],
 ) -> None:
     """Minimise the sum of `losses_of(step, batch)` with Adam, until done or told to stop."""
-    optimiser = torch.optim.Adam(network.parameters(), fused=True)
+    optimiser = torch.optim.Adam(network.parameters(), betas=stage.betas, fused=True)
     norms = [layer for layer in network.modules() if hasattr(layer, "running_mean")]
     start, end = stage.span
     for step in range(stage.steps):
