@@ -72,7 +72,7 @@ _FINISHED = "document.body.textContent.includes('{} finished in')"
 _TRAININGS = {
     "DC on CBF, first clusters": (
         "data=CBF&method=dc&random_state=1",
-        "drawn('coloured by cluster')",
+        "drawn(', by cluster') && document.querySelector('[role=progressbar]')",
     ),
     "DC on CBF": ("data=CBF&method=dc", _FINISHED.format("DC, GADF")),
     "DeTSEC on JapaneseVowels": ("data=JapaneseVowels&method=detsec", _FINISHED.format("DeTSEC")),

@@ -9,9 +9,11 @@ from gwdc_core.data.generated import gestures
 from gwdc_core.methods import dc, detsec, training
 from gwdc_core.methods.autoencoder import Autoencoder
 from gwdc_core.methods.detsec import Network, both_ways
+from gwdc_core.methods.graph.cuts import unit_rows
 from gwdc_core.methods.graph.neighbours import nearest
 from gwdc_core.methods.gru import PairedGRU
 from gwdc_core.methods.progress import Reporter
+from gwdc_core.methods.teacher import at_width
 from gwdc_core.methods.views.describe import OF_IMAGES
 from gwdc_core.series import as_series, own_order
 
@@ -100,6 +102,15 @@ def test_the_shortcut_through_dcs_decoder_equals_its_layers_in_turn(channels, si
     torch.testing.assert_close(network.decode(network.encode(images)), expected)
 
 
+@pytest.mark.parametrize("width", [3, 12])
+def test_a_lesson_keeps_its_cosines_at_any_width_that_holds_it(width):
+    rng = np.random.default_rng(0)
+    lesson = unit_rows(rng.normal(size=(9, 3)) @ rng.normal(size=(3, 7)))
+    resized = at_width(lesson, width)
+    assert resized.shape == (9, width)
+    np.testing.assert_allclose(resized @ resized.T, lesson @ lesson.T, atol=1e-9)
+
+
 def test_quick_dc_sees_nothing_but_the_images(small):
     blank = {"image": "rp", "rp_threshold": "value", "rp_epsilon": 5.0}  # every pair recurs
     model = DC(n_clusters=1, steps=4, refine_steps=2, image_size=16, **blank)
@@ -128,19 +139,19 @@ def test_the_paper_preset_of_detsec_has_no_teacher_and_sums_each_series_error():
 
 
 @pytest.mark.parametrize(
-    ("model", "views", "falling"),
+    ("model", "teacher", "falling"),
     [
-        (DC(image_size=24), OF_IMAGES, ["reconstruction", "clustering"]),
-        (DeTSEC(hidden_size=32), detsec._TEACHERS, ["forward reconstruction"]),
+        (DC(image_size=24), [OF_IMAGES], ["reconstruction", "clustering"]),
+        (DeTSEC(hidden_size=32), [detsec._TEACHERS, 32], ["forward reconstruction"]),
     ],
     ids=["dc", "detsec"],
 )
-def test_losses_fall_and_the_network_learns_what_its_teacher_says(small, model, views, falling):
+def test_losses_fall_and_the_network_learns_what_its_teacher_says(small, model, teacher, falling):
     seen = []
     model.set_params(n_clusters=4, steps=120, refine_steps=50)
     model.fit(small.series, callback=seen.append)
     order = own_order(as_series(small.series))  # in which the fit met its teacher
-    lesson = model._lesson(model._accept(small.series[order]), views)
+    lesson = model._lesson(model._accept(small.series[order]), *teacher)
     found = nearest(model.embedding_[order], lesson, count=5)
     assert (found == np.arange(40)[:, None]).any(1).mean() > 0.5  # chance is an eighth
     first = {name: value for p in seen[::-1] for name, value in p.losses.items()}

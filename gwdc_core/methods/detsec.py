@@ -126,7 +126,7 @@ class DeTSEC(TwoStageClusterer, DeTSECSettings):
         sample = take(series, self._sample(n, _MAX_TRAINED if quick else n))
         width = self.hidden_size or (64 if quick or n < _SMALL_SET else 512)
         long = np.percentile(lengths_of(series), 90)
-        lesson = self._lesson(sample, _TEACHERS)
+        lesson = self._lesson(sample, _TEACHERS, width)
         self.state_["shape"] = np.array([n_channels(series), width])
         self.state_["stride"] = np.array(max(1, long / _QUICK_STEPS) if quick else 1)
         # One common unit keeps unscaled values in the range where gates respond.
@@ -138,7 +138,7 @@ class DeTSEC(TwoStageClusterer, DeTSECSettings):
         with seeded(self._seed):
             network = self._network()
             taught = padded.new_tensor(lesson)
-            centroid_of = padded.new_empty(len(sample), lesson.shape[1] or width)
+            centroid_of = padded.new_empty(len(sample), width)
 
             def losses(rows: Tensor, refining: bool) -> dict[str, Tensor]:
                 x, valid = both_ways(padded[rows], lengths[rows])

@@ -10,6 +10,7 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from gwdc_core.methods.graph.cuts import unit_rows
 from gwdc_core.methods.options import FusionSettings
 from gwdc_core.methods.views.describe import Describer
 from gwdc_core.series import Series
@@ -26,6 +27,12 @@ def teach(series: Series, views: tuple[str, ...], seed: int, values: dict[str, A
     settings = FusionSettings(**pick(FusionSettings, values | {"effort": "fast"}))
     describer = Describer(settings, {"seed": np.array(seed)}, series)
     return np.hstack([describer.learn(name) for name in views]) / len(views) ** 0.5
+
+
+def at_width(lesson: np.ndarray, width: int) -> np.ndarray:
+    """The same unit vectors along their `width` main axes, with zeros for any that they lack."""
+    axes = np.linalg.svd(lesson, full_matrices=False)[2][:width]
+    return unit_rows(np.pad(lesson @ axes.T, ((0, 0), (0, width - len(axes)))))
 
 
 class Projection(nn.Linear):

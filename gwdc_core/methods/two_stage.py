@@ -11,7 +11,7 @@ from gwdc_core.methods.graph.choose_k import suggest_k
 from gwdc_core.methods.graph.graph import Graph
 from gwdc_core.methods.options import TwoStageSettings
 from gwdc_core.methods.progress import Snapshot
-from gwdc_core.methods.teacher import teach
+from gwdc_core.methods.teacher import at_width, teach
 from gwdc_core.series import Series
 from gwdc_core.settings import values_of
 
@@ -26,11 +26,15 @@ class TwoStageClusterer(Clusterer, TwoStageSettings):
     def _read_out(self) -> str:
         return self.read_out or {"quick": "graph", "paper": "kmeans"}[self.preset]
 
-    def _lesson(self, series: Series, views: tuple[str, ...]) -> np.ndarray:
-        """What the teacher says of the series, (n, d). The paper preset has none, so d is 0."""
+    def _lesson(self, series: Series, views: tuple[str, ...], width: int = 0) -> np.ndarray:
+        """What the teacher says of the series, (n, d), at `width` if one is given.
+
+        The paper preset has no teacher, so there d is 0.
+        """
         lesson = np.empty((len(series), 0), np.float32)
         if self.preset == "quick":
             lesson = teach(series, views, self._seed, values_of(self))
+            lesson = at_width(lesson, width) if width else lesson
         self.state_["projected"] = np.array(lesson.shape[1])
         return lesson
 

@@ -133,7 +133,7 @@ LESSONS = (
         "An encoder turns the image into a few numbers, and a decoder must rebuild it from those "
         "alone. So the code holds what varies most, which need not be what sets groups apart. "
         "This one is linear, so that it answers at once. DC's is convolutional, and by default "
-        "also learns which images are neighbours: watch it on the Train page.",
+        "also learns which images are alike: watch it on the Train page.",
         r"z = f(x), \quad \hat x = g(z) \\[4pt] L = \lVert x - \hat x \rVert^2",
         lambda: [Slider("code", "Numbers in the code", 1, _CODE, 1, 4)],
         _autoencoder,

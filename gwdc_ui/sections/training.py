@@ -17,6 +17,8 @@ from gwdc_ui.sections import similarity
 from gwdc_ui.text import plain
 
 _HEIGHT = 215
+_MAX_ABREAST = 4
+_ABOUT = {"likeness": "Distance from a teacher: fixed features that say which series are alike."}
 _REACH = np.array([3.0, 2.4])  # projections have a spread of 1; fixed axes keep the picture steady
 
 
@@ -25,10 +27,12 @@ def _curve(points: Any, tint: str, name: str = "") -> Trace:
     return line(100 * x, y, tint, 2, name) if len(x) > 1 else dots(100 * x, y, tint, name=name)
 
 
-def _over_time(traces: list[Trace], title: str, y: Axis, now: float | None) -> panels.Panel:
+def _over_time(
+    traces: list[Trace], title: str, y: Axis, now: float | None, caption: str = ""
+) -> panels.Panel:
     x = axis("Training done", (0, 100), ticksuffix="%")
     marker = [] if now is None else [rule(100 * now)]
-    return panels.chart(figure(traces, x, y, 145, shapes=marker), title)
+    return panels.chart(figure(traces, x, y, 145, shapes=marker), title, caption)
 
 
 def _scatter(frame: Frame, data: Dataset) -> panels.Panel:
@@ -53,7 +57,7 @@ def _example(example: np.ndarray | None, kind: str) -> list[panels.Panel]:
         given = by_step(example[0], GREY, name="input")
         rebuilt = by_step(example[1], ORANGE, 2, "reconstruction")
         chart = figure([given, rebuilt], STEPS, axis("Value (scaled)"), _HEIGHT)
-        return [panels.chart(chart, "One series, rebuilt from its embedding")]
+        return [panels.chart(chart, "One series, rebuilt from its code")]
     titled = zip(example, ("Input", "Reconstruction"), strict=True)
     return [panels.image(pixels, title, scale=scale_of(kind)) for pixels, title in titled]
 
@@ -62,7 +66,13 @@ def _rows(
     history: History, frame: Frame | None, data: Dataset, kind: str, now: float | None
 ) -> list[panels.Row]:
     charts = [
-        _over_time([_curve(points, BLUE)], f"{name.capitalize()} loss", axis("Loss"), now)
+        _over_time(
+            [_curve(points, BLUE)],
+            f"{name.capitalize()} loss",
+            axis("Loss"),
+            now,
+            _ABOUT.get(name, ""),
+        )
         for name, points in history.losses.items()
     ]
     if history.frames and data.labels is not None:
@@ -77,7 +87,8 @@ def _rows(
     if frame:
         shown = [_scatter(frame, data), *_example(frame.example, kind)]
         rows.append(panels.row(*shown, weights=(2, 1, 1) if len(shown) == 3 else [1] * len(shown)))
-    return [*rows, panels.row(*charts, columns=max(2, len(charts)))]
+    abreast = max(2, len(charts)) if len(charts) <= _MAX_ABREAST else _MAX_ABREAST - 1
+    return [*rows, panels.row(*charts, columns=abreast)]
 
 
 @st.fragment(run_every=0.5)

@@ -105,6 +105,7 @@ class Describer:
 
     def _fit(self, name: str) -> dict[str, np.ndarray]:
         rng = np.random.default_rng([int(self.state["seed"]), *name.encode()])
+        # The image views stay narrow, because a live map waits for them.
         breadth = 1 if name in OF_IMAGES else _BREADTH[self.settings.effort]
         if name != "image":
             return _CONDENSED[name].fit(self._signals(name), rng, breadth)
