@@ -2,16 +2,12 @@
 
 import streamlit as st
 
-from gwdc_ui import state
-from gwdc_ui.sections import linked_run, training_setup
+from gwdc_ui.sections import linked_run
 from gwdc_ui.shell import page
 from gwdc_ui.widgets import toolbar
 
 with page("Embedding"):
-    runs = state.runs_on_data()
-    if request := linked_run.still_lacking(runs):
-        linked_run.offer(request)
-    elif runs:
+    if runs := linked_run.runs_to_show():
         from gwdc_ui.sections import cluster_map, details, exports, which_run
 
         with toolbar():
@@ -25,4 +21,4 @@ with page("Embedding"):
         with export_place:
             exports.menu(result, (points, projection))
     else:
-        training_setup.offer_first_run()
+        linked_run.offer()

@@ -3,15 +3,12 @@
 import streamlit as st
 
 from gwdc_ui import job_status, state
-from gwdc_ui.sections import linked_run, training_setup
+from gwdc_ui.sections import linked_run
 from gwdc_ui.shell import page
 from gwdc_ui.widgets import toolbar
 
 with page("Groups"):
-    runs = state.runs_on_data()
-    if request := linked_run.still_lacking(runs):
-        linked_run.offer(request)
-    elif runs:
+    if runs := linked_run.runs_to_show():
         from gwdc_ui.sections import details, exports, group_cards, group_details, guide, which_run
 
         with toolbar():
@@ -35,4 +32,4 @@ with page("Groups"):
             details.tabs(result, group_details.tabs_for(result))
             fill_in_stability()
     else:
-        training_setup.offer_first_run()
+        linked_run.offer()

@@ -14,7 +14,7 @@ from gwdc_ui import pictures, state
 from gwdc_ui.colours import BLUE, GREY
 from gwdc_ui.lessons import changes
 from gwdc_ui.live import Board, Event, mount, panels, strokes
-from gwdc_ui.sections import linked_run, training_setup
+from gwdc_ui.sections import linked_run
 from gwdc_ui.server.sketches import Sketcher
 from gwdc_ui.text import short
 from gwdc_ui.widgets import plain_errors, series_picker, toolbar
@@ -134,14 +134,11 @@ def _board(run_id: str | None, sketcher: Sketcher) -> None:
 
 def show() -> None:
     """The board, the choice of a series, and a way to a run if there is none."""
-    runs = state.runs_on_data()
-    lacking = linked_run.still_lacking(runs)
-    _board(None if lacking else state.run_id(runs), Sketcher(lambda moved: None))
+    runs = linked_run.runs_to_show()
+    _board(state.run_id(runs), Sketcher(lambda moved: None))
     with toolbar():
         series_picker()
         st.button("Reset", icon=":material/undo:", on_click=lambda: _memory()["values"].clear())
         st.caption(_ABOUT)
-    if lacking:
-        linked_run.offer(lacking)
-    elif not runs:
-        training_setup.offer_first_run()
+    if not runs:
+        linked_run.offer()

@@ -1,9 +1,10 @@
-"""A link to a run that this visitor does not have."""
+"""Pages that need a run, when there is none or a link asks for one that this visitor lacks."""
 
 import streamlit as st
 
 from gwdc_core.runs.run import Request, Summary
 from gwdc_ui import address, job_status, state
+from gwdc_ui.sections.training_setup import offer_first_run
 from gwdc_ui.text import plain
 from gwdc_ui.widgets import action, toolbar
 
@@ -15,7 +16,7 @@ def _repeat(request: Request) -> None:
     state.put("k", k)
 
 
-def still_lacking(runs: dict[str, Summary]) -> Request | None:
+def _still_lacking(runs: dict[str, Summary]) -> Request | None:
     """The run that the link asked for, unless one of these is made alike: that is then chosen."""
     if request := state.lacking_run():
         for key, run in runs.items():
@@ -25,8 +26,17 @@ def still_lacking(runs: dict[str, Summary]) -> Request | None:
     return request
 
 
-def offer(request: Request) -> None:
-    """A button that makes the run."""
+def runs_to_show() -> dict[str, Summary]:
+    """The runs on this data. There are none to show while a link asks for another."""
+    runs = state.runs_on_data()
+    return {} if _still_lacking(runs) else runs
+
+
+def offer() -> None:
+    """A button that makes the link's run, or else a first one."""
+    if not (request := state.lacking_run()):
+        offer_first_run()
+        return
     with st.container(border=True):
         if job_status.current():
             st.markdown(f"The map appears when **{request.title}** is done.")

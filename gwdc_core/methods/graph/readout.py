@@ -86,7 +86,7 @@ def beside_flat(graphs: dict[str, Graph], k: int, flat_share: float) -> int:
     Normally k − 1. But a few dead days must not merge two clear groups, so they come on top of k
     if the others clearly need all k.
     """
-    if not flat_share or k == 1:
+    if not flat_share:
         return k
     if flat_share < _RARE:
         best = by_support(graphs)[0]
