@@ -169,6 +169,19 @@ def test_the_search_finds_the_good_kind_in_time_without_the_held_back_labels(cos
     assert search(replace(data, labels=labels)).settings == found.settings
 
 
+@pytest.mark.parametrize(("per_series", "judged"), [(2e-4, 1000), (2e-3, 250)])
+def test_a_slow_machine_judges_fewer_series_and_still_tries_every_kind(per_series, judged):
+    now, kinds = [0.0], set()
+
+    def right(rows, values):
+        now[0] += per_series * len(rows)
+        kinds.add(values["image"])
+        return True
+
+    found = find_settings(numbered(2000), {}, fit=fitter(right), clock=lambda: now[0])
+    assert now[0] <= 30 and kinds == set(KINDS) and found.judgement.judged == judged
+
+
 def test_the_search_keeps_the_users_settings_if_nothing_beats_them():
     values = {"image": "rp", "high_gain": 2.0}
     found = find_settings(numbered(30), values, fit=fitter(lambda rows, values: True))

@@ -53,6 +53,16 @@ def test_each_kind_has_the_score_of_its_real_run_and_a_change_shows_the_last_sco
     assert value == scores["mtf"] != scores["gadf"] and remark.startswith(f"Was {scores['gadf']}")
 
 
+def test_with_k_left_open_a_score_names_its_k_if_that_is_not_the_maps(small):
+    app = opened("Images", replace(small, labels=None), **QUICK)
+    fitted = small.series[Sample.for_map(small, QUICK).rows]
+    ks = {n: GWFusion(similarity="images", image=n, **QUICK).fit(fitted).n_clusters_ for n in KINDS}
+    assert len(set(ks.values())) > 1
+    for name in ("grayscale", "rp", "mtf"):
+        expected = "" if ks[name] == ks["gadf"] else f"at k = {ks[name]}"
+        assert figures_of(app)[KINDS[name].title][1] == expected
+
+
 def test_without_labels_the_score_is_clarity_and_nothing_is_marked(small):
     app = opened("Wavelet", replace(small, labels=None), **QUICK)
     app.selectbox("control-image").select("rp").run()

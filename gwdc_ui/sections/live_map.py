@@ -98,6 +98,11 @@ def _written(score: float) -> str:
     return f"{score:.2f}" if state.scoring_with_labels() else f"{score:.0%}"
 
 
+def _other_k(fit: Fit, shown: Fit) -> str:
+    """With k left open, each fit finds its own, and scores at different k do not compare."""
+    return "" if fit.k == shown.k else f"at k = {fit.k}"
+
+
 def _score(shown: _Map | None, data: Dataset) -> Figure:
     if state.scoring_with_labels():
         name, remark = "Match with the classes (NMI)", "0 is unrelated, and 1 is the same groups."
@@ -109,7 +114,8 @@ def _score(shown: _Map | None, data: Dataset) -> Figure:
     if shown.before:
         moved = len(shown.moved)
         changed = f"{moved} series (×)" if moved else "No series"
-        remark = f"Was {_written(shown.before.score(data))}. {changed} changed cluster."
+        was = f"Was {_written(shown.before.score(data))} {_other_k(shown.before.fit, shown.fit)}"
+        remark = f"{was.rstrip()}. {changed} changed cluster."
     return name, _written(shown.score(data)), remark
 
 
@@ -122,6 +128,8 @@ def _kind_score(memory: _Memory, data: Dataset, values: Values, kind: str) -> Fi
     if trial is None:
         return title, _WAITING, remark
     sample, fit = trial
+    if memory.shown and not remark:
+        remark = _other_k(fit, memory.shown.fit)
     return title, _written(quality(fit, sample.labels(data, state.scoring_with_labels()))), remark
 
 
@@ -141,7 +149,7 @@ def beside(with_kinds: bool = False) -> Iterator[None]:
     The map comes first, so that its fit is under way while the pictures are drawn.
     """
     pictures, side = st.columns([17, 8])
-    with side, st.container(gap="xsmall"):
+    with side, st.container(key="live-map", gap="xsmall"):
         _live_map(with_kinds)
         studies()
     with pictures:

@@ -76,7 +76,7 @@ def _use(found: Found) -> None:
 def _found(found: Found, started_from: Values) -> None:
     best = found.settings
     if best.items() <= started_from.items():
-        before = f"None of {found.tried - 1} others beat the settings that you had. "
+        before = f"Your settings were the best of {found.tried} tried. "
     else:
         before = f"**{KINDS[best['image']].title}** was the best of {found.tried} tried. "
     if not best.items() <= state.values().items():

@@ -7,6 +7,7 @@ import numpy as np
 
 from gwdc_core.analysis.tuning.steady import renumbered
 from gwdc_core.analysis.tuning.trial import (
+    MAX_JUDGED,
     Fit,
     Fitter,
     Sample,
@@ -89,19 +90,21 @@ def judge(
     *,
     picked_with_labels: bool = True,
     with_labels: bool = True,
+    most: int = MAX_JUDGED,
     fit: Fitter = fit_images,
     report: Report = lambda stage, done: None,
 ) -> Judgement:
     """Compare GW-Fusion's settings with the default images, and with the same images unenhanced.
 
     Settings that were `picked_with_labels` are scored only on series that no map shows. The seeds
-    are others than the map's, whose luck the settings may have been picked for.
+    are others than the map's, whose luck the settings may have been picked for. At `most`
+    so many series are fitted.
     """
     held_back = picked_with_labels and data.labels is not None
     values = effective(values)
     arms = [values, effective(values | PICTURE_DEFAULTS), values | NO_ENHANCEMENT]
     largest = max(arms, key=lambda arm: arm["image_size"])
-    sample = Sample.for_judging(data, largest, held_back)
+    sample = Sample.for_judging(data, largest, held_back, most)
     if sample.scored < _FEWEST:
         raise UserError(f"That takes at least {_FEWEST} series to judge on; got {sample.scored}.")
     series, labels = take(data.series, sample.rows), sample.labels(data, with_labels)

@@ -93,9 +93,11 @@ class Sample:
         return cls(rows, min(len(rows), to_show(data.labels is not None, data.n_series)))
 
     @classmethod
-    def for_judging(cls, data: Dataset, values: Values, held_back: bool) -> Self:
+    def for_judging(
+        cls, data: Dataset, values: Values, held_back: bool, most: int = MAX_JUDGED
+    ) -> Self:
         """More series. With `held_back`, only those that no map shows are scored."""
-        rows = _shuffled(data)[::-1][: _affordable(data, values, MAX_JUDGED)]
+        rows = _shuffled(data)[::-1][: _affordable(data, values, most)]
         sample, unseen = cls(rows, len(rows)), data.n_series - to_show(True, data.n_series)
         return replace(sample, scored=min(len(rows), unseen)) if held_back else sample
 
