@@ -99,7 +99,8 @@ class DC(TwoStageClusterer, DCSettings):
             feed, network = self._parts()
             # The first layer takes a quarter of a step's time to train, and does as well at random.
             network.first_layer.requires_grad_(not quick)
-            x = feed.training_series(sample)
+            # One step per pixel gives exactly the images that the teacher saw.
+            x = feed.training_series(sample, per_pixel=1 if quick else 2)
             taught = x.new_tensor(lesson)
 
             def images_of(rows: Tensor) -> Tensor:

@@ -41,10 +41,10 @@ class ImageFeed:
         """(batch, image channels, length) to (batch, image channels, size, size)."""
         return enhance_batch(draw_batch(x, self.settings), self.settings).div_(255)
 
-    def training_series(self, series: Series) -> Tensor:
-        """The series as one tensor on the device, no longer than their images need."""
+    def training_series(self, series: Series, per_pixel: int) -> Tensor:
+        """The series as one tensor on the device, at `per_pixel` steps unless images need all."""
         size = self.settings.image_size
-        most = 4096 if KINDS[self.settings.image].uses_every_step else size
+        most = 4096 if KINDS[self.settings.image].uses_every_step else per_pixel * size
         return self._to_device(to_length(series, max(size, typical_length(series, most))))
 
     def images_of(self, block: np.ndarray) -> Tensor:
