@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from sklearn.linear_model import Ridge
 
 from gwdc_core import DC, DeTSEC
 from gwdc_core.data.generated import gestures
@@ -13,7 +14,7 @@ from gwdc_core.methods.graph.cuts import unit_rows
 from gwdc_core.methods.graph.neighbours import nearest
 from gwdc_core.methods.gru import PairedGRU
 from gwdc_core.methods.progress import Reporter
-from gwdc_core.methods.teacher import at_width
+from gwdc_core.methods.teacher import Projection, at_width
 from gwdc_core.methods.views.describe import OF_IMAGES
 from gwdc_core.series import as_series, own_order
 
@@ -109,6 +110,19 @@ def test_a_lesson_keeps_its_cosines_at_any_width_that_holds_it(width):
     resized = at_width(lesson, width)
     assert resized.shape == (9, width)
     np.testing.assert_allclose(resized @ resized.T, lesson @ lesson.T, atol=1e-9)
+
+
+def test_correcting_a_projection_is_ridge_regression_on_what_it_misses():
+    torch.manual_seed(0)
+    rng, projection = np.random.default_rng(0), Projection(6, 4)
+    codes = rng.normal(1, 2, (30, 6)).astype(np.float32)
+    lesson = unit_rows(codes @ rng.normal(size=(6, 4)))
+    linear = lambda: torch.nn.Linear.forward(projection, torch.tensor(codes)).detach().numpy()  # noqa: E731
+    before = linear()
+    missing = lesson * np.linalg.norm(before, axis=1, keepdims=True) - before
+    ridge = Ridge(0.01 * 30 * codes.var(0).mean(), fit_intercept=False).fit(codes, missing)
+    projection.correct(codes, lesson)
+    np.testing.assert_allclose(linear(), before + ridge.predict(codes), atol=1e-4)
 
 
 def test_quick_dc_sees_nothing_but_the_images(small):

@@ -21,7 +21,7 @@ from gwdc_core.methods.graph.graph import Graph
 from gwdc_core.methods.image_feed import ImageFeed, channel_mix
 from gwdc_core.methods.options import DCSettings
 from gwdc_core.methods.progress import Reporter, Snapshot
-from gwdc_core.methods.teacher import likeness_loss
+from gwdc_core.methods.teacher import Projection, likeness_loss
 from gwdc_core.methods.training import (
     Stage,
     evaluating,
@@ -126,6 +126,8 @@ class DC(TwoStageClusterer, DCSettings):
 
             batches = shuffled_batches(len(x), first.batch_size)
             train(first, network, batches, pre_training, report, snapshot)
+            if isinstance(network.projection, Projection) and not report.stopped:
+                network.projection.correct(feed.embed(sample, network, network.encode), lesson)
             if second.steps and not report.stopped:
                 start, centroids = self._refinement_clusters(feed.embed(sample, network))
                 centres = nn.Parameter(x.new_tensor(centroids))

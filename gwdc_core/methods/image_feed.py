@@ -61,13 +61,16 @@ class ImageFeed:
                 parts.append(function(self.images_of(block)))
         return np.concatenate(parts)[np.argsort(np.concatenate(rows))]
 
-    def embed(self, series: Series, network: nn.Module) -> np.ndarray:
-        """Run the network over the images of all series."""
+    def embed(
+        self, series: Series, network: nn.Module, part: Callable[[Tensor], Tensor] | None = None
+    ) -> np.ndarray:
+        """Run the network, or a part of it, over the images of all series."""
+        run = part or network
 
         def embedding(images: Tensor) -> np.ndarray:
             # The first layer holds 32 numbers per pixel, so a CPU is quickest on a few images.
             parts = images.split(_EMBEDDED if images.is_cpu else len(images))
-            return torch.cat([network(part) for part in parts]).cpu().numpy()
+            return torch.cat([run(some).flatten(1) for some in parts]).cpu().numpy()
 
         with evaluating(network):
             return self.describe(series, embedding)

@@ -7,6 +7,7 @@ and is dropped after training. The network learns to give the same description f
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -17,6 +18,7 @@ from gwdc_core.series import Series
 from gwdc_core.settings import pick
 
 _WEIGHT = 5.0  # against a reconstruction's mean squared error
+_RIDGE = 1e-2  # as a share of the codes' variance
 
 
 def teach(series: Series, views: tuple[str, ...], seed: int, values: dict[str, Any]) -> np.ndarray:
@@ -41,6 +43,17 @@ class Projection(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         """(batch, code) to (batch, width)."""
         return F.normalize(super().forward(input))
+
+    @torch.no_grad()
+    def correct(self, codes: np.ndarray, lesson: np.ndarray) -> None:
+        """Take out what ridge regression can of the error that training has left on these codes."""
+        given = super().forward(self.weight.new_tensor(codes)).cpu().numpy()
+        missing = lesson * np.linalg.norm(given, axis=1, keepdims=True) - given
+        wide = codes.astype(np.float64)
+        gram = wide.T @ wide
+        damping = _RIDGE * len(wide) * wide.var(0).mean() + 1e-9 * (1 + gram.trace())
+        change = np.linalg.solve(gram + damping * np.eye(len(gram)), wide.T @ missing)
+        self.weight += self.weight.new_tensor(change.T)
 
 
 def likeness_loss(z: Tensor, taught: Tensor) -> Tensor:
