@@ -98,7 +98,7 @@ def _selections(page: Page, times: Times) -> None:
     ways: dict[str, Callable[[], object]] = {
         "A lasso": partial(lasso, page, 0, 0.01, 0.6),
         "A point": partial(click_a_point, page),
-        "A cell of the table": partial(click_a_cell, page, "Classes by cluster", 0.01, 0.01),
+        "A cell of the table": partial(click_a_cell, page, "Classes by cluster", 0.03, 0.03),
     }
     page.locator(".heatmaplayer image").wait_for()
     page.locator(".map").first.evaluate("map => map.scrollIntoView()")  # brings the series in view

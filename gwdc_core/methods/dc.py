@@ -40,8 +40,8 @@ from gwdc_core.series import Series, take
 _SHORT_MEMORY = 0.8, 0.95  # Adam's usual averages are slow to follow in so few steps
 _STAGES = {
     "quick": (
-        Stage("Pre-training", 380, 16, 1e-2, betas=_SHORT_MEMORY),
-        Stage("Refining", 70, 16, 2e-3, betas=_SHORT_MEMORY),
+        Stage("Pre-training", 300, 16, 1e-2, betas=_SHORT_MEMORY),
+        Stage("Refining", 60, 16, 2e-3, betas=_SHORT_MEMORY),
     ),
     "paper": (
         Stage("Pre-training", 300, 64, 1e-3, anneal=False),
