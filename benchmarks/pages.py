@@ -70,11 +70,11 @@ _PAINTED = {
 }
 _FINISHED = "document.body.textContent.includes('{} finished in')"
 _TRAININGS = {
+    "DC on CBF": ("data=CBF&method=dc", _FINISHED.format("DC, GADF")),
     "DC on CBF, first clusters": (
         "data=CBF&method=dc&random_state=1",
-        "drawn(', by cluster') && document.querySelector('[role=progressbar]')",
+        f"drawn(', by cluster') && !{_FINISHED.format('')}",
     ),
-    "DC on CBF": ("data=CBF&method=dc", _FINISHED.format("DC, GADF")),
     "DeTSEC on JapaneseVowels": ("data=JapaneseVowels&method=detsec", _FINISHED.format("DeTSEC")),
 }
 Times = dict[str, list[float]]

@@ -119,7 +119,7 @@ def _affordable(data: Dataset, values: Values, most: int) -> int:
     """How many series take as long as `most` plain ones, within the limit on pixels."""
     values = effective(values)
     size, channels = values["image_size"], min(data.n_channels, MAX_CHANNELS)
-    # Roughly the milliseconds on one core: the graph, the filters, the pixels, then the scaling.
+    # Roughly the milliseconds on a slow core: the graph, the filters, the pixels, then the scaling.
     cost = 0.2 + channels * (2e-3 * size + 4e-5 * size**2)
     cost += 1e-4 * data.n_channels * data.lengths.mean()
     k = values["n_clusters"] or 2
