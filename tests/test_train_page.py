@@ -19,7 +19,7 @@ def test_only_settings_with_an_effect_are_shown():
     assert app.query_params["similarity"] in ("values", ["values"])
     assert not {"word_view", "effort"} & shown(app)
     captions = [caption.value for caption in opened("Train", method="dc", image_size=96).caption]
-    assert any("96 pixels, averaged down to 32" in text for text in captions)
+    assert any("96 pixels, averaged down to 48" in text for text in captions)
 
 
 @pytest.mark.slow

@@ -82,6 +82,8 @@ def test_the_whole_path_on_a_real_set(server, new_page, method, looked_at):
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_text(re.compile(f"{method}.* finished in"))).to_be_visible(timeout=180_000)
 
+    settle(page)  # until then, the charts of the running job may still be on the page
+    expect(page.locator(".board")).to_have_attribute("data-painted", re.compile(r"\d"))
     expect(page.locator(".figure").first).to_contain_text("Final clusters")
     last = picture(page, "Embedding")
     page.get_by_role("slider", name="Replay").press("Home")
