@@ -153,24 +153,26 @@ def test_the_paper_preset_of_detsec_has_no_teacher_and_sums_each_series_error():
 
 
 @pytest.mark.parametrize(
-    ("model", "teacher", "falling"),
+    ("model", "teacher", "found_share", "loss_shares"),
     [
-        (DC(image_size=24), [OF_IMAGES], ["reconstruction", "clustering"]),
-        (DeTSEC(hidden_size=32), [detsec._TEACHERS, 32], ["forward reconstruction"]),
+        (DC(image_size=24), [OF_IMAGES], 0.8, {"reconstruction": 0.8, "clustering": 0.97}),
+        (DeTSEC(hidden_size=32), [detsec._TEACHERS, 32], 0.5, {"forward reconstruction": 0.8}),
     ],
     ids=["dc", "detsec"],
 )
-def test_losses_fall_and_the_network_learns_what_its_teacher_says(small, model, teacher, falling):
+def test_losses_fall_and_the_network_learns_what_its_teacher_says(
+    small, model, teacher, found_share, loss_shares
+):
     seen = []
     model.set_params(n_clusters=4, steps=120, refine_steps=50)
     model.fit(small.series, callback=seen.append)
     order = own_order(as_series(small.series))  # in which the fit met its teacher
     lesson = model._lesson(model._accept(small.series[order]), *teacher)
     found = nearest(model.embedding_[order], lesson, count=5)
-    assert (found == np.arange(40)[:, None]).any(1).mean() > 0.5  # chance is an eighth
-    first = {name: value for p in seen[::-1] for name, value in p.losses.items()}
-    last = {name: value for p in seen for name, value in p.losses.items()}
-    assert [name for name in ("likeness", *falling) if last[name] > 0.97 * first[name]] == []
+    assert (found == np.arange(40)[:, None]).any(1).mean() > found_share  # chance is an eighth
+    for name, share in (loss_shares | {"likeness": 0.8}).items():
+        curve = [progress.losses[name] for progress in seen if name in progress.losses]
+        assert np.mean(curve[-5:]) < share * np.mean(curve[:5])
 
 
 def test_quick_dc_sees_the_finest_details_of_an_image_of_the_default_size(small):
