@@ -178,18 +178,17 @@ class DeTSEC(TwoStageClusterer, DeTSECSettings):
         return self._encode(network, series)
 
     def _encode(self, network: Network, series: Series) -> np.ndarray:
+        width = int(self.state_["shape"][1])
+        embedding = np.empty((len(series), int(self.state_["projected"]) or width), np.float32)
         lengths = lengths_of(series)
         order = own_order(series)  # rounding depends on the place in a batch
-        order = order[np.argsort(lengths[order], kind="stable")]
-        cells = lengths.max() / self.state_["stride"] * self.state_["shape"][1]
-        parts = []
+        cells = lengths.max() / self.state_["stride"] * width
+        parts = math.ceil(len(series) / np.clip(2**21 / cells, 1, 128))
         with evaluating(network):
-            for rows in np.array_split(
-                order, math.ceil(len(order) / np.clip(2**21 / cells, 1, 128))
-            ):
+            for rows in np.array_split(order[np.argsort(lengths[order], kind="stable")], parts):
                 code, _ = network.encode(*both_ways(*self._pad(take(series, rows))))
-                parts.append(network.projection(code).cpu().numpy())
-        return np.concatenate(parts)[np.argsort(order)]
+                embedding[rows] = network.projection(code).cpu().numpy()
+        return embedding
 
     def _embed(self, series: Series) -> np.ndarray:
         return self._encode(self._fitted_network(), series)

@@ -46,7 +46,7 @@ class _Budget:
     def __init__(self, seconds: float, clock: Callable[[], float], costs: dict[int, float]) -> None:
         self.seconds, self.clock, self.started = seconds, clock, clock()
         self.durations: list[float] = []
-        self._costs = costs  # of a judgement on so many series, in trials; the largest first
+        self._costs = costs  # of a judgement on so many series, in trials
 
     @property
     def judged(self) -> int:

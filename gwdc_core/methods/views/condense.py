@@ -8,6 +8,7 @@ from gwdc_core.methods.threads import by_rows
 COMPONENTS = 64
 _SPARE = 32
 _PASSES = 3
+_LIFT = 0.5  # of the median length
 
 
 def _leading_axes(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -35,17 +36,14 @@ def _orthogonal(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
     return columns @ (rotation / values), rotation, values
 
 
-def fit(features: np.ndarray, lift: float = 0.5) -> dict[str, np.ndarray]:
-    """Standardise, keep the principal components, and divide each by the root of its spread.
-
-    `lift` is a share of the median length of the results.
-    """
+def fit(features: np.ndarray) -> dict[str, np.ndarray]:
+    """Standardise, keep the principal components, and divide each by the root of its spread."""
     mean = features.mean(0)
     centred = features - mean
     spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
     weight = np.where(spread > 1e-5, 1 / spread.clip(1e-5), 0).astype(np.float32)
     axes, values, scores = _leading_axes(np.multiply(centred, weight, out=centred))
-    lift *= np.median(np.linalg.norm(scores * np.sqrt(values), axis=1))
+    lift = _LIFT * np.median(np.linalg.norm(scores * np.sqrt(values), axis=1))
     return {
         "mean": mean,
         "axes": weight[:, None] * axes / np.sqrt(values),
